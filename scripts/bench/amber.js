@@ -7,9 +7,9 @@ import { Command } from 'commander';
 import { UserError } from '../../dist/src/base/errors.js';
 import { packagePath } from '../../dist/src/base/files.js';
 import { wholeNumber } from '../../dist/src/cli/options.js';
-import { runnerEnvironment } from '../../dist/src/compilers/environment.js';
 import { ensureSetUp } from '../../dist/src/compilers/setup/ensure.js';
 import { findFiles } from '../../dist/src/harness/discover.js';
+import { runnerEnvironment } from '../../dist/src/harness/runner-environment.js';
 import { median, printTable } from './figures.js';
 
 const RUN = [packagePath('dist/src/cli/bin.cjs'), 'run', '--backend', 'vulkan', '--no-validation'];

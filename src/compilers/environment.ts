@@ -2,7 +2,6 @@
 import { accessSync, constants, readdirSync, statSync } from 'node:fs';
 import { homedir, machine } from 'node:os';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
-import type { Backend } from '../job/runner.js';
 
 /** For a child process. On Windows it then shares no console with us, so Ctrl-C cannot pass for its crash. */
 export const NO_CONSOLE = { windowsHide: true } as const;
@@ -79,7 +78,7 @@ export function hasGpu(): boolean {
   return entriesOf('/dev/dri', /^renderD/).length + entriesOf('/dev', /^(nvidiactl|dxg|mali\d)$/).length > 0;
 }
 
-function prepend(environment: NodeJS.ProcessEnv, variable: string, paths: readonly string[]): void {
+export function prepend(environment: NodeJS.ProcessEnv, variable: string, paths: readonly string[]): void {
   if (paths.length > 0) environment[variable] = [...paths, ...pathList(environment[variable])].join(delimiter);
 }
 
@@ -93,36 +92,6 @@ export function environmentWith(prefixes: readonly string[]): NodeJS.ProcessEnv 
     // Setting the variable takes the place of its default.
     environment.DYLD_FALLBACK_LIBRARY_PATH ??= '/usr/local/lib:/usr/lib';
     prepend(environment, 'DYLD_FALLBACK_LIBRARY_PATH', directories);
-  }
-  return environment;
-}
-
-/** Dawn refuses Debian 12's lavapipe, and SwiftShader lacks tessellation and geometry: each backend gets its own. */
-function installedDrivers(backend: Backend): string[] {
-  const manifests = installedPrefixes().map(driverManifests);
-  const drivers = manifests.find((found) => found.length > 0) ?? [];
-  const suited = drivers.filter((path) => path.endsWith('swiftshader_icd.json') === (backend === 'dawn'));
-  return suited.length > 0 ? suited : drivers;
-}
-
-/** The whole environment of a runner's process. A driver that the user's own variables name is left in charge. */
-export function runnerEnvironment(backend: Backend): NodeJS.ProcessEnv {
-  if (backend === 'metal') return environmentWith([]);
-  const { VULKAN_SDK } = process.env;
-  const others = process.platform === 'darwin' ? machinePrefixes() : VULKAN_SDK ? [VULKAN_SDK] : [];
-  const prefixes = [...installedPrefixes(), ...others];
-  const environment = environmentWith(prefixes);
-  // On Windows the installers register drivers and layers with the loader.
-  if (process.platform === 'win32') return environment;
-
-  const layers = prefixes.map((prefix) => join(prefix, 'share/vulkan/explicit_layer.d'));
-  prepend(environment, environment.VK_LAYER_PATH ? 'VK_LAYER_PATH' : 'VK_ADD_LAYER_PATH', layers);
-  if (environment.VK_DRIVER_FILES || environment.VK_ICD_FILENAMES) return environment;
-  if (process.platform === 'darwin') {
-    prepend(environment, 'VK_ADD_DRIVER_FILES', VULKAN_SDK ? driverManifests(VULKAN_SDK) : []);
-  } else {
-    // With no GPU the system's drivers would only slow the start, or put an older lavapipe first.
-    prepend(environment, hasGpu() ? 'VK_ADD_DRIVER_FILES' : 'VK_DRIVER_FILES', installedDrivers(backend));
   }
   return environment;
 }

@@ -6,8 +6,8 @@ import { text } from 'node:stream/consumers';
 import { describe, expect, test, vi } from 'vitest';
 import { packagePath } from '../../src/base/files.js';
 import { describeTools } from '../../src/compilers/describe.js';
-import { runnerEnvironment } from '../../src/compilers/environment.js';
 import { PARTS, remedyFor } from '../../src/compilers/setup/parts.js';
+import { runnerEnvironment } from '../../src/harness/runner-environment.js';
 import { folderWith, program, setVariable } from './support.js';
 
 test('this machine has every tool, and each compiler states a version', async () => {

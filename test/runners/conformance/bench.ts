@@ -1,7 +1,8 @@
 // A runner's process, and the way from a sketch to a job in that backend's language.
 import { required } from '../../../src/base/errors.js';
 import { createCompilers } from '../../../src/compilers/create.js';
-import { cacheDirectory, runnerEnvironment } from '../../../src/compilers/environment.js';
+import { cacheDirectory } from '../../../src/compilers/environment.js';
+import { runnerEnvironment } from '../../../src/harness/runner-environment.js';
 import { RunnerProcess } from '../../../src/harness/runner-process.js';
 import type { Code } from '../../../src/interface/module.js';
 import type { Command, Job } from '../../../src/job/job.js';

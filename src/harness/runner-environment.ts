@@ -1,0 +1,44 @@
+// The drivers and layers that a runner's process is started with.
+import { join } from 'node:path';
+import { BACKEND_TRAITS } from '../backends/backends.js';
+import {
+  driverManifests,
+  environmentWith,
+  hasGpu,
+  installedPrefixes,
+  machinePrefixes,
+  prepend,
+} from '../compilers/environment.js';
+import type { Backend } from '../job/runner.js';
+
+/** Dawn refuses Debian 12's lavapipe, and SwiftShader lacks tessellation and geometry: each backend gets its own. */
+function installedDrivers(backend: Backend): string[] {
+  const manifests = installedPrefixes().map(driverManifests);
+  const drivers = manifests.find((found) => found.length > 0) ?? [];
+  const suited = drivers.filter(
+    (path) => path.endsWith('swiftshader_icd.json') === (BACKEND_TRAITS[backend].software === 'swiftshader'),
+  );
+  return suited.length > 0 ? suited : drivers;
+}
+
+/** The whole environment of a runner's process. A driver that the user's own variables name is left in charge. */
+export function runnerEnvironment(backend: Backend): NodeJS.ProcessEnv {
+  if (!BACKEND_TRAITS[backend].software) return environmentWith([]);
+  const { VULKAN_SDK } = process.env;
+  const others = process.platform === 'darwin' ? machinePrefixes() : VULKAN_SDK ? [VULKAN_SDK] : [];
+  const prefixes = [...installedPrefixes(), ...others];
+  const environment = environmentWith(prefixes);
+  // On Windows the installers register drivers and layers with the loader.
+  if (process.platform === 'win32') return environment;
+
+  const layers = prefixes.map((prefix) => join(prefix, 'share/vulkan/explicit_layer.d'));
+  prepend(environment, environment.VK_LAYER_PATH ? 'VK_LAYER_PATH' : 'VK_ADD_LAYER_PATH', layers);
+  if (environment.VK_DRIVER_FILES || environment.VK_ICD_FILENAMES) return environment;
+  if (process.platform === 'darwin') {
+    prepend(environment, 'VK_ADD_DRIVER_FILES', VULKAN_SDK ? driverManifests(VULKAN_SDK) : []);
+  } else {
+    // With no GPU the system's drivers would only slow the start, or put an older lavapipe first.
+    prepend(environment, hasGpu() ? 'VK_ADD_DRIVER_FILES' : 'VK_DRIVER_FILES', installedDrivers(backend));
+  }
+  return environment;
+}
