@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { toJSONSchema } from 'zod';
 import { packagePath } from '../dist/src/base/files.js';
 import { sceneDefinition } from '../dist/src/scene/definition.js';
+import { shareDefinitions, singular } from './share-definitions.js';
 
 /** Draft 7 is what every editor reads. */
 const schema = {
@@ -28,7 +29,6 @@ function declare(trail, body) {
 }
 
 const literal = (value) => JSON.stringify(value);
-const singular = (trail) => [...trail.slice(0, -1), trail.at(-1).replace(/s$/, '')];
 
 function membersOf({ properties, required = [] }, trail) {
   const members = Object.entries(properties).map(([key, member]) => {
@@ -67,7 +67,10 @@ function types() {
   return ['// Made from src/scene/definition.ts by `npm run schema`.', ...declarations].join('\n\n');
 }
 
-const OUTPUTS = { 'scene.schema.json': JSON.stringify(schema), 'src/api/definition.generated.ts': types() };
+const OUTPUTS = {
+  'scene.schema.json': JSON.stringify(shareDefinitions(schema)),
+  'src/api/definition.generated.ts': types(),
+};
 
 for (const [file, input] of Object.entries(OUTPUTS)) {
   const formatter = [packagePath('node_modules/@biomejs/biome/bin/biome'), 'format', `--stdin-file-path=${file}`];

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { toJSONSchema } from 'zod';
 import { packagePath } from '../../src/base/files.js';
 import { findFiles } from '../../src/harness/discover.js';
 import { sceneDefinition } from '../../src/scene/definition.js';
@@ -16,6 +17,24 @@ const scenes = files.map((file) => parse(readFileSync(file, 'utf8'), { merge: tr
 test('the schema and the types are those of the definition', () => {
   const script = packagePath('scripts/generate-scene-schema.js');
   expect(() => execFileSync(process.execPath, [script, '--check'], { stdio: 'pipe' })).not.toThrow();
+});
+
+/** `node` with each reference replaced by what it refers to. */
+function expanded(node) {
+  if (typeof node !== 'object' || node === null) return node;
+  if (Array.isArray(node)) return node.map(expanded);
+  const { $ref, allOf, ...rest } = node;
+  if ($ref) return expanded(schema.definitions[$ref.replace('#/definitions/', '')]);
+  const own = Object.fromEntries(Object.entries(rest).map(([key, value]) => [key, expanded(value)]));
+  return Object.assign(own, ...expanded(allOf ?? []));
+}
+
+test("with its references expanded, the schema is zod's own, descriptions included", () => {
+  const { title, definitions, ...root } = schema;
+  expect(Object.keys(definitions)).toContain('format');
+  expect(expanded(root)).toEqual(
+    toJSONSchema(sceneDefinition, { target: 'draft-7', io: 'input', unrepresentable: 'any' }),
+  );
 });
 
 test('every scene meets the schema', () => {
