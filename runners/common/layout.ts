@@ -31,18 +31,11 @@ export function levelLayout(job: Pick<Job, 'images'>, level: ImageLevel, rowAlig
   return { size, rows, rowBytes, rowPitch, packedBytes: rows * rowBytes, paddedBytes: rows * rowPitch };
 }
 
-function repitch(bytes: Uint8Array, { rows, rowBytes }: LevelLayout, from: number, to: number): Uint8Array {
-  const result = new Uint8Array(rows * to);
-  for (let row = 0; row < rows; row++) result.set(bytes.subarray(row * from, row * from + rowBytes), row * to);
-  return result;
-}
-
-/** Always a copy. */
-export function padRows(packed: Uint8Array, layout: LevelLayout): Uint8Array {
-  return repitch(packed, layout, layout.rowBytes, layout.rowPitch);
-}
-
 /** Always a copy, so `padded` may be mapped memory. */
-export function unpadRows(padded: Uint8Array, layout: LevelLayout): Uint8Array {
-  return repitch(padded, layout, layout.rowPitch, layout.rowBytes);
+export function unpadRows(padded: Uint8Array, { rows, rowBytes, rowPitch }: LevelLayout): Uint8Array {
+  const packed = new Uint8Array(rows * rowBytes);
+  for (let row = 0; row < rows; row++) {
+    packed.set(padded.subarray(row * rowPitch, row * rowPitch + rowBytes), row * rowBytes);
+  }
+  return packed;
 }

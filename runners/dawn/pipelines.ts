@@ -1,14 +1,12 @@
 // Shader modules and pipelines, kept from job to job together with Dawn's verdict on them.
+
 import { createHash } from 'node:crypto';
 import type { Job, JobShader, Program, ProgrammableStage } from '../../src/job/job.js';
-import { required, Unsupported } from '../../src/job/runner.js';
+import { Rejected, required, Unsupported } from '../../src/job/runner.js';
 import { Recent } from '../common/recent.js';
 import type { Group } from './bindings.js';
 import { type Checked, checked, gist } from './device.js';
 import { lacks } from './support.js';
-
-/** Dawn refused a module or a pipeline, in these words. */
-export class Refusal extends Error {}
 
 export type RenderState = Omit<GPURenderPipelineDescriptor, 'layout' | 'vertex' | 'fragment'> & {
   readonly buffers: (GPUVertexBufferLayout | null)[];
@@ -21,7 +19,7 @@ const KEPT = 128;
 
 async function accepted<T>(verdict: Promise<Checked<T>>): Promise<T> {
   const { value, error } = await verdict;
-  if (error) throw new Refusal(error);
+  if (error) throw new Rejected(error);
   return value;
 }
 

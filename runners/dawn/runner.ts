@@ -1,13 +1,14 @@
 // Runs jobs on Dawn. Each command is submitted alone inside an error scope, so that an error has one owner.
+
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type { Dispatch, Draw, Job, Outcome, Rejection } from '../../src/job/job.js';
-import { type Runner, type RunnerOptions, Unsupported } from '../../src/job/runner.js';
+import { Rejected, type Runner, type RunnerOptions, Unsupported } from '../../src/job/runner.js';
 import { openDevice } from './adapter.js';
 import { groupsOf, setBindGroups } from './bindings.js';
 import { checked, gist, settle, submit } from './device.js';
 import { draw } from './draw.js';
-import { isTranslated, Pipelines, Refusal } from './pipelines.js';
+import { isTranslated, Pipelines } from './pipelines.js';
 import { Resources } from './resources.js';
 import { isLack } from './support.js';
 import { type Read, transfer } from './transfer.js';
@@ -45,7 +46,7 @@ async function runProgram(
     );
     return error;
   } catch (error) {
-    if (error instanceof Refusal) return error.message;
+    if (error instanceof Rejected) return error.message;
     throw error;
   }
 }

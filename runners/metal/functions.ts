@@ -1,10 +1,10 @@
 // Compiles a job's MSL, once a shader, and specializes its entry points.
+
 import type { ConstantValue, JobShader, ProgrammableStage } from '../../src/job/job.js';
-import { required, Unsupported } from '../../src/job/runner.js';
-import { halfBits } from '../common/half.js';
+import { halfBits, Rejected, required, Unsupported } from '../../src/job/runner.js';
 import { CONSTANTS, type Constant } from './constants.js';
 import type { Gpu } from './device.js';
-import { type Id, Refusal } from './objc.js';
+import type { Id } from './objc.js';
 
 type Encoding = readonly [Constant<'MTLDataType'>, (value: number) => ArrayBufferView];
 
@@ -46,7 +46,7 @@ export class Functions {
     const found = this.#library(shader).send('newFunctionWithName:constantValues:error:', entryPoint, values);
     // Metal aborts on a function of the wrong type, rather than returning an error.
     if (found.send('functionType') !== CONSTANTS.MTLFunctionType[type]) {
-      throw new Refusal(`${entryPoint} is not a ${type.toLowerCase()} function`);
+      throw new Rejected(`${entryPoint} is not a ${type.toLowerCase()} function`);
     }
     return found;
   }
@@ -73,11 +73,11 @@ export class Functions {
     try {
       return runtime.keep(device.send('newLibraryWithSource:options:error:', code, options));
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof Rejected)) throw error;
       // The translator is at fault, not the shader, so this must neither fail a scene nor meet its `rejected`.
       if (translated) throw new Unsupported(`${label} has no MSL translation that compiles: ${error.message}`);
       // Metal gives every source this one name.
-      throw new Refusal(error.message.replaceAll('program_source', () => label));
+      throw new Rejected(error.message.replaceAll('program_source', () => label));
     }
   }
 }

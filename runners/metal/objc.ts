@@ -1,7 +1,8 @@
 // Sends the messages of selectors.ts through `objc_msgSend`, and keeps Cocoa's ownership rule for its callers.
+
 import { writeSync } from 'node:fs';
 import koffi, { type LibraryHandle } from 'koffi';
-import { required } from '../../src/job/runner.js';
+import { Rejected, required } from '../../src/job/runner.js';
 import { CONSTANTS, type Constant, type Enumeration } from './constants.js';
 import { type ClassName, METHODS, PARENTS, STRUCTS } from './selectors.js';
 
@@ -24,7 +25,7 @@ type Argument<T> = T extends 'NSString' | 'string' | 'SEL'
             ? ArrayBufferView
             : number;
 
-/** The caller passes no `NSError **`: a nil result throws a `Refusal` in the error's words. */
+/** The caller passes no `NSError **`: a nil result throws a `Rejected` in the error's words. */
 type Arguments<Types> = Types extends readonly [infer First, ...infer Rest]
   ? First extends 'E'
     ? []
@@ -70,11 +71,6 @@ export class Id<C extends ClassName> {
 /** A call that went wrong. The message names its class, selector and arguments. */
 export class MetalError extends Error {
   override readonly name: string = 'MetalError';
-}
-
-/** Metal refused a shader or a pipeline, in these words. */
-export class Refusal extends MetalError {
-  override readonly name = 'Refusal';
 }
 
 // BOOL is one byte on both architectures, but on x64 it is a signed char that may hold any value.
@@ -188,7 +184,7 @@ export class Runtime {
     if (result === 'B') return returned !== 0;
     if (returned === null && !result.endsWith('?')) {
       // Only a nil result is a failure: a library that compiled with warnings comes with an error too.
-      if (error[0]) throw new Refusal(describeError(new Id(this, 'NSError', error[0])));
+      if (error[0]) throw new Rejected(describeError(new Id(this, 'NSError', error[0])));
       throw new MetalError(`${describeCall(className, name, values)} returned nil`);
     }
     if (typeof returned !== 'bigint' || result === 'p') return returned;

@@ -1,12 +1,14 @@
 // Runs jobs on whichever library answers. Each command is waited for, so each sees all that the earlier ones wrote.
+
 import type { Job, Outcome, Rejection } from '../../src/job/job.js';
 import type { Runner } from '../../src/job/runner.js';
+import { Rejected } from '../../src/job/runner.js';
 import { type Gpu, openGpu } from './device.js';
 import { dispatch } from './dispatch.js';
 import { draw } from './draw.js';
 import { Functions } from './functions.js';
 import type { MetalLibrary } from './library.js';
-import { MetalError, Refusal } from './objc.js';
+import { MetalError } from './objc.js';
 import { Resources } from './resources.js';
 import { checkSupport } from './support.js';
 import { transfer, zeroImages } from './transfers.js';
@@ -17,8 +19,8 @@ function runCommands(gpu: Gpu, job: Job, reads: Uint8Array[], rejections: Reject
     try {
       step();
     } catch (error) {
-      if (!(error instanceof MetalError)) throw error;
-      rejections.push({ command: error instanceof Refusal ? index : null, message: error.message });
+      if (!(error instanceof MetalError || error instanceof Rejected)) throw error;
+      rejections.push({ command: error instanceof Rejected ? index : null, message: error.message });
     }
   }
 

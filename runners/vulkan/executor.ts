@@ -1,12 +1,13 @@
 // Runs jobs on one logical device: one command buffer and one submit each.
+
 import type { Job, Outcome, Rejection } from '../../src/job/job.js';
-import { Unsupported } from '../../src/job/runner.js';
+import { Rejected, Unsupported } from '../../src/job/runner.js';
 import { levelLayout } from '../common/layout.js';
 import { VK } from './api.generated.js';
 import { type LogicalDevice, Scope } from './device.js';
 import { VulkanError } from './loader.js';
 import { Memory } from './memory.js';
-import { Pipelines, Refusal } from './pipelines.js';
+import { Pipelines } from './pipelines.js';
 import { recordProgram } from './programs.js';
 import { JobResources } from './resources.js';
 import { type Read, recordTransfer } from './transfers.js';
@@ -46,7 +47,7 @@ export class Executor {
           if (read) reads.push(read);
         }
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+        if (!(error instanceof Rejected)) throw error;
         rejections.push({ command: index, message: error.message });
       }
     }

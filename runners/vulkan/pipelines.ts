@@ -1,6 +1,7 @@
 // Shader modules and pipelines, kept from job to job. One that is refused is never kept, so it is judged each time.
+
 import type { Binding, Dispatch, Draw, JobShader } from '../../src/job/job.js';
-import { required, Unsupported } from '../../src/job/runner.js';
+import { Rejected, required, Unsupported } from '../../src/job/runner.js';
 import { alignUp } from '../common/layout.js';
 import { Recent } from '../common/recent.js';
 import { usageFlags } from '../common/usage.js';
@@ -17,15 +18,12 @@ import { type Fields, type Handle, NULL, pack, packBytes } from './structs.js';
 
 const KEPT = 64;
 
-/** The API or its validation refused a module or a pipeline. */
-export class Refusal extends Error {}
-
 /** A workgroup's size and shared memory against the device's limits, which only specialization makes known. */
 const PAST_A_LIMIT = /VUID-RuntimeSpirv-(?:[xyz]-064(?:29|3[012])|Workgroup-06530)/;
 
 function verdictOn(subject: string, errors: readonly string[]): Error {
   const message = `${subject}: ${errors.join('\n')}`;
-  return errors.every((error) => PAST_A_LIMIT.test(error)) ? new Unsupported(message) : new Refusal(message);
+  return errors.every((error) => PAST_A_LIMIT.test(error)) ? new Unsupported(message) : new Rejected(message);
 }
 
 export interface Pipeline {
@@ -92,7 +90,7 @@ export class Pipelines {
       return this.#modules.get(key, () => this.#judged(shader.label, create));
     } catch (error) {
       // The translator is at fault, not the shader, so this must neither fail a scene nor meet its `rejected`.
-      if (!(error instanceof Refusal && shader.translated)) throw error;
+      if (!(error instanceof Rejected && shader.translated)) throw error;
       throw new Unsupported(`no translation to SPIR-V that Vulkan takes exists for ${error.message}`);
     }
   }
@@ -132,7 +130,7 @@ export class Pipelines {
     return { handle, bindPoint, layout, sets, renderPass, pushStages: push.stageFlags };
   }
 
-  /** Throws a `Refusal`. The layers' earlier errors must have been taken. */
+  /** Throws a `Rejected`. The layers' earlier errors must have been taken. */
   get(resources: JobResources, command: Draw | Dispatch, bindings: readonly Binding[]): Pipeline {
     const { adapter } = this.#device;
     const { stages } = command;

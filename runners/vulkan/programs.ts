@@ -1,13 +1,14 @@
 // Records draws and dispatches.
+
 import type { Dispatch, Draw, Triple } from '../../src/job/job.js';
-import { Unsupported } from '../../src/job/runner.js';
+import { Rejected, Unsupported } from '../../src/job/runner.js';
 import { alignUp } from '../common/layout.js';
 import type { Adapter } from './adapter.js';
 import { VK } from './api.generated.js';
 import { bindDescriptors, mergeBindings } from './descriptors.js';
 import { attachmentsOf } from './graphics-state.js';
 import { VulkanError } from './loader.js';
-import { type Pipelines, Refusal } from './pipelines.js';
+import type { Pipelines } from './pipelines.js';
 import type { JobResources } from './resources.js';
 import { type Handle, pack, packBytes } from './structs.js';
 
@@ -80,7 +81,7 @@ function setViewport({ device: { vk, commandBuffer, adapter } }: JobResources, d
 /** The layers drop a call that they object to, so what follows it must not be recorded either. */
 function heedLayers({ device }: JobResources): void {
   const errors = device.adapter.instance.takeErrors();
-  if (errors.length > 0) throw new Refusal([...new Set(errors)].join('\n'));
+  if (errors.length > 0) throw new Rejected([...new Set(errors)].join('\n'));
 }
 
 function recordDraw(resources: JobResources, draw: Draw, renderPass: Handle): void {
@@ -140,7 +141,7 @@ function record(resources: JobResources, pipelines: Pipelines, command: Draw | D
   }
 }
 
-/** Throws a `Refusal` where the pipeline, the bindings or the call itself is refused. Nothing of it then runs. */
+/** Throws a `Rejected` where the pipeline, the bindings or the call itself is refused. Nothing of it then runs. */
 export function recordProgram(resources: JobResources, pipelines: Pipelines, command: Draw | Dispatch): void {
   try {
     record(resources, pipelines, command);

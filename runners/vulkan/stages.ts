@@ -1,7 +1,6 @@
 // One programmable stage of a pipeline: its specialization, its subgroup size and its workgroup's limits.
 import type { ConstantValue, ProgrammableStage } from '../../src/job/job.js';
-import { Unsupported } from '../../src/job/runner.js';
-import { halfBits } from '../common/half.js';
+import { halfBits, Unsupported } from '../../src/job/runner.js';
 import type { Adapter } from './adapter.js';
 import { VK } from './api.generated.js';
 import { STAGE_BITS } from './enums.js';

@@ -45,10 +45,10 @@ const harness = await timed('open', () =>
 );
 timeCompiles(harness.compilers);
 for (const file of files) {
-  const trial = await timed('load', async () => (await loadScene(file)).trialOn('vulkan'));
-  const prepared = await timed('prepare', () => harness.prepare(trial.script));
+  const testCase = await timed('load', async () => (await loadScene(file)).caseFor('vulkan'));
+  const prepared = await timed('prepare', () => harness.prepare(testCase.script));
   const outcome = await timed('run', () => harness.run(prepared.job));
-  const { status, message } = await timed('judge', () => judge(trial, prepared, async () => outcome, { file }));
+  const { status, message } = await timed('judge', () => judge(testCase, prepared, async () => outcome, { file }));
   if (status !== 'pass') throw new Error(message);
 }
 await harness.close();

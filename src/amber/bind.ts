@@ -2,7 +2,7 @@
 import type { Format } from '../job/formats.js';
 import { MAX_RESOURCE_BYTES } from '../scene/limits.js';
 import { layOut } from './layout.js';
-import type { AmberBuffer, AmberFile, Bound, BoundResource, Names, Pipeline } from './model.js';
+import type { AmberBuffer, AmberFile, AmberPipeline, Bound, BoundResource, Names } from './model.js';
 import { readType } from './structs.js';
 import { type Choices, named, type Tokens } from './tokens.js';
 import { type DataType, formatOfType } from './types.js';
@@ -53,12 +53,16 @@ function readPlace(tokens: Tokens): Pick<Bound, 'line' | 'set' | 'binding'> {
 }
 
 /** A later binding takes the place of an earlier one. */
-function place(tokens: Tokens, pipeline: Pipeline, bound: Bound): void {
+function place(tokens: Tokens, pipeline: AmberPipeline, bound: Bound): void {
   pipeline.bound = new Map(pipeline.bound).set(`${bound.set} ${bound.binding}`, bound);
   if (pipeline.bound.size > MAX_BINDINGS) tokens.fail(`${pipeline.name} is past the limit of ${MAX_BINDINGS} bindings`);
 }
 
-function bindDescriptor({ tokens, samplers }: AmberFile, pipeline: Pipeline, buffers: readonly AmberBuffer[]): void {
+function bindDescriptor(
+  { tokens, samplers }: AmberFile,
+  pipeline: AmberPipeline,
+  buffers: readonly AmberBuffer[],
+): void {
   const all = ['color', 'depth_stencil', 'resolve', 'push_constant', ...Object.keys(DESCRIPTOR_KINDS)];
   const { as, writable, dynamic, combined } = tokens.choice(DESCRIPTOR_KINDS, `one of ${all.join(', ')}`);
   if (combined) tokens.keyword('SAMPLER');
@@ -88,7 +92,7 @@ function bindDescriptor({ tokens, samplers }: AmberFile, pipeline: Pipeline, buf
   place(tokens, pipeline, { ...where, as, writable, resources });
 }
 
-function bindColor(tokens: Tokens, pipeline: Pipeline, buffer: AmberBuffer): void {
+function bindColor(tokens: Tokens, pipeline: AmberPipeline, buffer: AmberBuffer): void {
   const location = tokens.labelled('LOCATION', 0, MAX_LOCATION);
   if (pipeline.colors.has(location))
     tokens.fail(`${pipeline.name} already has a colour target at location ${location}`);
@@ -99,7 +103,7 @@ function bindColor(tokens: Tokens, pipeline: Pipeline, buffer: AmberBuffer): voi
 }
 
 /** `parent` is the pipeline that this one derives from, whose push constants and resolve targets it may replace. */
-export function parseBind(file: AmberFile, pipeline: Pipeline, parent?: Pipeline): void {
+export function parseBind(file: AmberFile, pipeline: AmberPipeline, parent?: AmberPipeline): void {
   const { tokens } = file;
   if (tokens.at('ACCELERATION_STRUCTURE')) tokens.unsupported('ray tracing');
   const what = tokens.choice(named('BUFFER', 'BUFFER_ARRAY', 'SAMPLER', 'SAMPLER_ARRAY'));
@@ -130,7 +134,7 @@ export function parseBind(file: AmberFile, pipeline: Pipeline, parent?: Pipeline
   tokens.endLine();
 }
 
-export function parseVertexData(file: AmberFile, pipeline: Pipeline): void {
+export function parseVertexData(file: AmberFile, pipeline: AmberPipeline): void {
   const { tokens } = file;
   const buffer = file.buffers.read();
   const location = tokens.labelled('LOCATION', 0, MAX_LOCATION);
@@ -150,7 +154,7 @@ export function parseVertexData(file: AmberFile, pipeline: Pipeline): void {
   pipeline.vertexData = new Map(pipeline.vertexData).set(location, { buffer, format, stepMode, offset, stride });
 }
 
-export function parseIndexData({ tokens, buffers }: AmberFile, pipeline: Pipeline): void {
+export function parseIndexData({ tokens, buffers }: AmberFile, pipeline: AmberPipeline): void {
   if (pipeline.indexData) tokens.fail(`${pipeline.name} already has INDEX_DATA`);
   pipeline.indexData = buffers.read();
   tokens.endLine();

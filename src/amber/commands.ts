@@ -1,18 +1,18 @@
 // The statements that do something: RUN, CLEAR, COPY and EXPECT, and REPEAT around them.
 import { MAX_COMMANDS } from '../scene/limits.js';
 import { parseExpect } from './expect.js';
-import type { Action, AmberFile, Pipeline, Step } from './model.js';
+import type { Action, AmberFile, AmberPipeline, Step } from './model.js';
 import { type Choices, named, type Tokens } from './tokens.js';
 import { TOPOLOGY_NAMES } from './words.js';
 
 const COORDINATE = 2 ** 31;
 
-function readGraphics({ tokens, pipelines }: AmberFile): Pipeline {
+function readGraphics({ tokens, pipelines }: AmberFile): AmberPipeline {
   const pipeline = pipelines.read();
   return pipeline.kind === 'graphics' ? pipeline : tokens.fail(`${pipeline.name} is not a graphics pipeline`);
 }
 
-function readRectangle(tokens: Tokens, pipeline: Pipeline, grid: boolean): Action {
+function readRectangle(tokens: Tokens, pipeline: AmberPipeline, grid: boolean): Action {
   if (pipeline.vertexData.size > (grid ? 0 : 1)) {
     tokens.fail(
       grid
@@ -28,7 +28,7 @@ function readRectangle(tokens: Tokens, pipeline: Pipeline, grid: boolean): Actio
   return { kind: 'draw-rect', pipeline, rect: { x, y, width, height }, cells: grid ? pair('CELLS', 1) : undefined };
 }
 
-function readArray(tokens: Tokens, pipeline: Pipeline): Action {
+function readArray(tokens: Tokens, pipeline: AmberPipeline): Action {
   const [first] = pipeline.vertexData.values();
   if (!first) return tokens.fail(`DRAW_ARRAY needs VERTEX_DATA, and ${pipeline.name} has none`);
   tokens.keyword('AS');

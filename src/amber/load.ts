@@ -18,11 +18,11 @@ function refuseInexactDepth({ commands, images }: Script): void {
 
 /** Throws a `UserError` for a mistake in the file, and `Unsupported` for a part of Amber that we leave out. */
 export async function loadAmber(file: string): Promise<Scene> {
-  const trial = lower(await parseAmber(file, decodeText(readBytes(file, MAX_TEXT_BYTES))));
+  const testCase = lower(await parseAmber(file, decodeText(readBytes(file, MAX_TEXT_BYTES))));
   return {
-    trialOn(backend) {
-      if (backend !== 'vulkan') refuseInexactDepth(trial.script);
-      return trial;
+    caseFor(backend) {
+      if (backend !== 'vulkan') refuseInexactDepth(testCase.script);
+      return testCase;
     },
   };
 }

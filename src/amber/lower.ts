@@ -4,8 +4,8 @@ import type { Expectation } from '../compare/expectation.js';
 import { locate } from '../compare/fields.js';
 import { scalarClass } from '../job/formats.js';
 import type { Color } from '../job/job.js';
-import type { Trial } from '../scene/scene.js';
-import type { AmberFile, ClearValues, Pipeline, Step } from './model.js';
+import type { TestCase } from '../scene/scene.js';
+import type { AmberFile, AmberPipeline, ClearValues, Step } from './model.js';
 import { Programs } from './programs.js';
 import { Storage } from './storage.js';
 import { formatOfType } from './types.js';
@@ -14,7 +14,12 @@ type StepOf<Kind extends Step['kind']> = Step & { readonly kind: Kind };
 
 const CLEAR_DEFAULTS: ClearValues = { color: [0, 0, 0, 0], depth: 1, stencil: 0 };
 
-function clear(storage: Storage, programs: Programs, pipeline: Pipeline, { color, depth, stencil }: ClearValues): void {
+function clear(
+  storage: Storage,
+  programs: Programs,
+  pipeline: AmberPipeline,
+  { color, depth, stencil }: ClearValues,
+): void {
   // Amber's clear is a render pass, so it resolves too.
   const resolves = pipeline.resolves.map((buffer) => ({ buffer, mipLevel: 0 }));
   for (const target of [...pipeline.colors.values(), ...resolves]) {
@@ -81,10 +86,10 @@ function expectPair(storage: Storage, { buffer, other, measure, limit, line }: S
   }));
 }
 
-export function lower(file: AmberFile): Trial {
+export function lower(file: AmberFile): TestCase {
   const storage = new Storage(file.tokens);
   const programs = new Programs(storage);
-  const clearValues = new Map<Pipeline, ClearValues>();
+  const clearValues = new Map<AmberPipeline, ClearValues>();
   const expectations: Expectation[] = [];
   for (const step of file.steps) {
     storage.line = step.line;

@@ -69,7 +69,7 @@ export interface VertexData {
 }
 
 /** A derived pipeline starts as a shallow copy, so members are replaced and never changed in place. */
-export interface Pipeline {
+export interface AmberPipeline {
   readonly name: string;
   readonly line: number;
   readonly kind: 'compute' | 'graphics';
@@ -102,23 +102,23 @@ export interface Pipeline {
 export type Range = Pick<DrawState, 'first' | 'count' | 'firstInstance' | 'instances'>;
 
 export type Action =
-  | { readonly kind: 'dispatch'; readonly pipeline: Pipeline; readonly groups: Triple }
+  | { readonly kind: 'dispatch'; readonly pipeline: AmberPipeline; readonly groups: Triple }
   /** A rectangle is a strip of two triangles, and a grid a list of them. */
   | {
       readonly kind: 'draw-rect';
-      readonly pipeline: Pipeline;
+      readonly pipeline: AmberPipeline;
       readonly rect: Rectangle;
       readonly cells?: readonly [number, number];
     }
   | {
       readonly kind: 'draw-array';
-      readonly pipeline: Pipeline;
+      readonly pipeline: AmberPipeline;
       readonly topology: Topology;
       readonly indexed: boolean;
       readonly range: Range;
     }
-  | { readonly kind: 'set-clear'; readonly pipeline: Pipeline; readonly values: Partial<ClearValues> }
-  | { readonly kind: 'clear'; readonly pipeline: Pipeline }
+  | { readonly kind: 'set-clear'; readonly pipeline: AmberPipeline; readonly values: Partial<ClearValues> }
+  | { readonly kind: 'clear'; readonly pipeline: AmberPipeline }
   | { readonly kind: 'copy'; readonly from: AmberBuffer; readonly to: AmberBuffer }
   | ({ readonly kind: 'expect-values'; readonly buffer: AmberBuffer } & Pick<
       ValuesExpectation,
@@ -184,7 +184,7 @@ export interface AmberFile {
   readonly buffers: Names<AmberBuffer>;
   readonly samplers: Names<JobSampler>;
   readonly shaders: Names<Shader>;
-  readonly pipelines: Names<Pipeline>;
+  readonly pipelines: Names<AmberPipeline>;
   /** By absolute path, as if they lay beside the file. */
   readonly virtualFiles: Map<string, string>;
   /** The paths that it reads. */

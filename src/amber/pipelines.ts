@@ -3,7 +3,7 @@ import { required } from '../base/errors.js';
 import { MAX_IMAGE_EXTENT } from '../scene/limits.js';
 import { parseBind, parseIndexData, parseVertexData } from './bind.js';
 import { declare } from './buffers.js';
-import type { AmberBuffer, AmberFile, Pipeline, Target } from './model.js';
+import type { AmberBuffer, AmberFile, AmberPipeline, Target } from './model.js';
 import { parseAttach, parseOptimization, parseSubgroup } from './shaders.js';
 import { KEEP_STENCIL, parseBlend, parseDepth, parseStencil, parseViewport } from './state.js';
 import { type Choices, named } from './tokens.js';
@@ -23,7 +23,7 @@ const DEFAULTS = {
   stencil: { test: false, front: KEEP_STENCIL, back: KEEP_STENCIL },
 } as const;
 
-type Statement = (file: AmberFile, pipeline: Pipeline, parent?: Pipeline) => void;
+type Statement = (file: AmberFile, pipeline: AmberPipeline, parent?: AmberPipeline) => void;
 
 const STATEMENTS: Choices<Statement> = {
   ATTACH: parseAttach,
@@ -53,13 +53,13 @@ const STATEMENTS: Choices<Statement> = {
   },
 };
 
-export function targetsOf({ colors, depthStencil, resolves }: Pipeline): Target[] {
+export function targetsOf({ colors, depthStencil, resolves }: AmberPipeline): Target[] {
   const whole = [...(depthStencil ? [depthStencil] : []), ...resolves];
   return [...colors.values(), ...whole.map((buffer) => ({ buffer, mipLevel: 0 }))];
 }
 
 /** A target takes its size from the pipeline, whatever it was declared with. */
-function sizeTargets(pipeline: Pipeline): void {
+function sizeTargets(pipeline: AmberPipeline): void {
   for (const { buffer, mipLevel } of targetsOf(pipeline)) {
     const [width, height] = [pipeline.size[0] << mipLevel, pipeline.size[1] << mipLevel];
     buffer.size = [width, height, 1];
@@ -68,7 +68,7 @@ function sizeTargets(pipeline: Pipeline): void {
   }
 }
 
-function parseBody(file: AmberFile, pipeline: Pipeline, parent?: Pipeline): void {
+function parseBody(file: AmberFile, pipeline: AmberPipeline, parent?: AmberPipeline): void {
   const { tokens } = file;
   const { name, kind, line } = pipeline;
   tokens.endLine();

@@ -3,7 +3,7 @@ import { range } from '../base/collections.js';
 import { type Descriptor, type DrawState, INDEX_ARRAYS, type JobSampler, type Rectangle } from '../job/job.js';
 import type { PrimitiveState } from '../job/state.js';
 import type { Bind, ScriptDraw, ScriptProgram, ScriptShader } from '../prepare/script.js';
-import type { AmberBuffer, Bound, BoundResource, Pipeline, Step, Target } from './model.js';
+import type { AmberBuffer, AmberPipeline, Bound, BoundResource, Step, Target } from './model.js';
 import { targetsOf } from './pipelines.js';
 import type { Storage } from './storage.js';
 import { formatOfType } from './types.js';
@@ -66,7 +66,7 @@ export class Programs {
     return [...this.#samplers.keys()];
   }
 
-  #shadersOf(pipeline: Pipeline): ScriptShader[] {
+  #shadersOf(pipeline: AmberPipeline): ScriptShader[] {
     return [...pipeline.shaders].map(([stage, { shader, ...settings }]) => {
       const key = JSON.stringify([shader.name, stage, settings]);
       const source = this.#shaders.get(key) ?? { ...shader.source, ...settings, stage };
@@ -76,7 +76,7 @@ export class Programs {
   }
 
   /** Those of these pipelines' shaders that nothing has run. */
-  idleShaders(pipelines: readonly Pipeline[]): ScriptShader[] {
+  idleShaders(pipelines: readonly AmberPipeline[]): ScriptShader[] {
     const attached = new Set(pipelines.flatMap((pipeline) => this.#shadersOf(pipeline)));
     return [...attached].filter((shader) => !this.#used.has(shader));
   }
@@ -106,7 +106,7 @@ export class Programs {
     return { buffer: index, format: storage.formatOf(buffer, 'color', 'a texel buffer').name };
   }
 
-  #program(pipeline: Pipeline): ScriptProgram {
+  #program(pipeline: AmberPipeline): ScriptProgram {
     const shaders = this.#shadersOf(pipeline);
     for (const shader of shaders) this.#used.add(shader);
     const bind = [...pipeline.bound.values()].map(
@@ -189,7 +189,7 @@ export class Programs {
     return storage.asImage(buffer, loads ? [mipLevel] : []);
   }
 
-  #attachments(pipeline: Pipeline): Pick<DrawState, 'targets' | 'depthStencil'> {
+  #attachments(pipeline: AmberPipeline): Pick<DrawState, 'targets' | 'depthStencil'> {
     const { colors, depthStencil, depth, stencil, blend } = pipeline;
     const storage = this.#storage;
     const drawn = [...[...colors.values()].map(({ buffer }) => buffer), ...(depthStencil ? [depthStencil] : [])];

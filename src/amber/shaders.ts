@@ -8,7 +8,7 @@ import { versionsOf } from '../compilers/target-environment.js';
 import { MAX_SHADER_BYTES } from '../interface/limits.js';
 import type { Stage } from '../interface/module.js';
 import { withFile } from './buffers.js';
-import type { AmberFile, Attached, Pipeline } from './model.js';
+import type { AmberFile, AmberPipeline, Attached } from './model.js';
 import { type Choices, named, type Tokens } from './tokens.js';
 import { readValue } from './values.js';
 
@@ -151,7 +151,7 @@ function readConstant(tokens: Tokens): [number, { bits: number }] {
 }
 
 /** A shader takes the place of the stage's earlier one, and keeps what was set on that. */
-export function parseAttach({ tokens, shaders }: AmberFile, pipeline: Pipeline): void {
+export function parseAttach({ tokens, shaders }: AmberFile, pipeline: AmberPipeline): void {
   const shader = shaders.read();
   const stage = tokens.accept('TYPE')
     ? readStage(tokens)
@@ -177,7 +177,7 @@ export function parseAttach({ tokens, shaders }: AmberFile, pipeline: Pipeline):
 /** Reads the name of an attached shader, then applies what `read` gives to each stage that has it. */
 function amend(
   { tokens, shaders }: AmberFile,
-  pipeline: Pipeline,
+  pipeline: AmberPipeline,
   read: (attached: Attached) => Partial<Attached>,
 ): void {
   const shader = shaders.read();
@@ -189,7 +189,7 @@ function amend(
   ]);
 }
 
-export function parseOptimization(file: AmberFile, pipeline: Pipeline): void {
+export function parseOptimization(file: AmberFile, pipeline: AmberPipeline): void {
   const { tokens } = file;
   amend(file, pipeline, () => {
     const optimizerPasses: string[] = [];
@@ -208,7 +208,7 @@ function readSubgroupSize(tokens: Tokens): number | 'min' | 'max' {
   return Number.isInteger(Math.log2(size)) ? size : tokens.fail(`a subgroup size is a power of two, not ${size}`);
 }
 
-export function parseSubgroup(file: AmberFile, pipeline: Pipeline): void {
+export function parseSubgroup(file: AmberFile, pipeline: AmberPipeline): void {
   const { tokens } = file;
   amend(file, pipeline, (attached) => {
     const subgroup = { ...attached.subgroup };

@@ -1,6 +1,6 @@
 // A pipeline's VIEWPORT, DEPTH, STENCIL and BLEND.
 import type { BlendComponent, BlendOperation, StencilFace } from '../job/state.js';
-import type { AmberFile, Pipeline } from './model.js';
+import type { AmberFile, AmberPipeline } from './model.js';
 import type { Tokens } from './tokens.js';
 import { ADVANCED_BLEND_OPS, BLEND_FACTORS, BLEND_OPS, COMPARE_OPS, STENCIL_OPS } from './words.js';
 
@@ -17,7 +17,7 @@ export const KEEP_STENCIL: StencilFace = {
   reference: 0,
 };
 
-export function parseViewport({ tokens }: AmberFile, pipeline: Pipeline): void {
+export function parseViewport({ tokens }: AmberFile, pipeline: AmberPipeline): void {
   const [x, y] = [tokens.float("the viewport's x"), tokens.float("the viewport's y")];
   tokens.keyword('SIZE');
   const viewport = {
@@ -35,7 +35,7 @@ export function parseViewport({ tokens }: AmberFile, pipeline: Pipeline): void {
   pipeline.viewport = viewport;
 }
 
-export function parseDepth({ tokens }: AmberFile, pipeline: Pipeline): void {
+export function parseDepth({ tokens }: AmberFile, pipeline: AmberPipeline): void {
   const depth = { ...pipeline.depth };
   const float = (keyword: string): number => {
     tokens.keyword(keyword);
@@ -56,7 +56,7 @@ export function parseDepth({ tokens }: AmberFile, pipeline: Pipeline): void {
   pipeline.depth = depth;
 }
 
-export function parseStencil({ tokens }: AmberFile, pipeline: Pipeline): void {
+export function parseStencil({ tokens }: AmberFile, pipeline: AmberPipeline): void {
   const faces = tokens.choice<readonly ('front' | 'back')[]>({
     front: ['front'],
     back: ['back'],
@@ -85,7 +85,7 @@ function readOperation(tokens: Tokens): BlendOperation {
   return tokens.choice(BLEND_OPS);
 }
 
-export function parseBlend({ tokens }: AmberFile, pipeline: Pipeline): void {
+export function parseBlend({ tokens }: AmberFile, pipeline: AmberPipeline): void {
   const [color, alpha] = [{ ...(pipeline.blend?.color ?? REPLACE) }, { ...(pipeline.blend?.alpha ?? REPLACE) }];
   tokens.settings('BLEND', {
     SRC_COLOR_FACTOR: () => (color.srcFactor = tokens.choice(BLEND_FACTORS)),

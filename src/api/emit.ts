@@ -9,7 +9,7 @@ import type { Dialect, PipelineStage, Stage } from '../interface/module.js';
 import type { Change } from '../legalize/changes.js';
 import { legalizePipeline } from '../legalize/legalize.js';
 import { type ShaderInputOverrides, shaderInputOverrides } from '../legalize/overrides.js';
-import { Refusal } from '../legalize/refusal.js';
+import { LegalizeError } from '../legalize/refusal.js';
 import { constantValues } from '../prepare/constants.js';
 import type { Emitted } from '../prepare/emit/emitted.js';
 import { emitMsl } from '../prepare/emit/msl.js';
@@ -147,7 +147,7 @@ async function translate(
   };
 }
 
-/** What a translator would refuse or get wrong is a Refusal that names it. */
+/** What a translator would refuse or get wrong is a LegalizeError that names it. */
 export async function emit(
   loaded: readonly LoadedStage[],
   legal: readonly PipelineStage[],
@@ -167,7 +167,7 @@ export async function emit(
     const culprit = loaded.find(({ module }) => error.message.includes(module.file)) ?? required(loaded[0], 'a stage');
     const labels = [{ file: culprit.module.file, text: '' }] as const;
     const remedy = `leave out --emit ${request.language}`;
-    throw new Refusal([
+    throw new LegalizeError([
       diagnose({ code: 'refused', message: error.message, labels, remedy }, HOMES[DIALECTS[request.language]].name),
     ]);
   }

@@ -7,7 +7,7 @@ import type { Change } from '../legalize/changes.js';
 import { legalizePipeline } from '../legalize/legalize.js';
 import { type ShaderInputOverrides, shaderInputOverrides } from '../legalize/overrides.js';
 import type { LegalizeOptions as Repairs } from '../legalize/plan.js';
-import { Refusal } from '../legalize/refusal.js';
+import { LegalizeError } from '../legalize/refusal.js';
 import type { EmitLanguage } from './emit.js';
 import { type LegalizedFile, outputsOf, refuseClashes } from './outputs.js';
 import { type Pipeline, readChoices, type ShaderInput, type ShaderOptions, UnreadableShaders } from './shaders.js';
@@ -50,7 +50,7 @@ async function repair(
 }
 
 function failure(error: unknown): LegalizeResult {
-  if (!(error instanceof Refusal || error instanceof UnreadableShaders)) throw error;
+  if (!(error instanceof LegalizeError || error instanceof UnreadableShaders)) throw error;
   return { ok: false, files: [], changes: [], shaderInputOverrides: [], diagnostics: error.diagnostics };
 }
 

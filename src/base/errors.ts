@@ -3,6 +3,11 @@ export class UserError extends Error {
   override readonly name: string = 'UserError';
 }
 
+/** An API, its shader compiler, or our checker in its place refuses a shader or a pipeline, in these words. */
+export class Rejected extends UserError {
+  override readonly name = 'Rejected';
+}
+
 /** Legal work that this backend, device or translator cannot do. The message names the construct; a scene skips. */
 export class Unsupported extends Error {
   override readonly name = 'Unsupported';

@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { UserError } from '../base/errors.js';
 import { packagePath } from '../base/files.js';
 import { ensureSetUp } from '../compilers/setup/ensure.js';
-import { BUILT_IN_COMPILERS, type CompilerUnderTest, OUR_ROUTE } from '../compilers/under-test.js';
+import { BUILT_IN_COMPILERS, type CompilerUnderTest, DEFAULT_COMPILER } from '../compilers/under-test.js';
 import { closeAll, openBackends } from '../harness/backends.js';
 import type { Shard } from '../harness/result.js';
 import { painterFor } from '../report/style.js';
@@ -84,9 +84,9 @@ async function run(flags: SweepFlags): Promise<void> {
 }
 
 export function define(command: Command): void {
-  const names = [OUR_ROUTE, ...BUILT_IN_COMPILERS].join(', ');
+  const names = [DEFAULT_COMPILER, ...BUILT_IN_COMPILERS].join(', ');
   command
-    .option('--compiler <name>', `${names}, or one from interstage.config.yaml`, OUR_ROUTE)
+    .option('--compiler <name>', `${names}, or one from interstage.config.yaml`, DEFAULT_COMPILER)
     .option('--count <shapes>', 'how many shapes to try on each backend', wholeNumber(1, MOST_SHAPES), 500)
     .option('--seed <number>', 'the same seed gives the same shapes', wholeNumber(0, Number.MAX_SAFE_INTEGER), 1)
     .option('--language <name>', `write only ${SHAPE_LANGUAGES.join(', ')}; may be repeated`, collectLanguages)

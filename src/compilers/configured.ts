@@ -6,13 +6,13 @@ import { messageOf, Unsupported, UserError } from '../base/errors.js';
 import { decodeText, readBytes } from '../base/files.js';
 import { MAX_SHADER_BYTES } from '../interface/limits.js';
 import type { Code, Stage } from '../interface/module.js';
-import { CompilerBreakdown, ShaderError } from '../interface/shader-error.js';
+import { CompilerCrash, ShaderError } from '../interface/shader-error.js';
 import { HLSL_STAGES } from './entry-points.js';
 import { findProgram } from './environment.js';
 import { extensionFor, STAGE_EXTENSIONS } from './language.js';
 import type { Language } from './source.js';
-import { execute, Failure, inScratch, type Printed, Refusal } from './tool.js';
-import type { CompilerUnderTest, Unit } from './under-test.js';
+import { CompilerError, CompilerFailure, execute, inScratch, type Printed } from './tool.js';
+import type { CompilerInput, CompilerUnderTest } from './under-test.js';
 import { wordsOf } from './words.js';
 
 export const PLACEHOLDERS = ['input', 'output', 'entry', 'stage', 'hlslStage', 'defines'] as const;
@@ -42,11 +42,16 @@ function moduleFrom(name: string, bytes: Uint8Array): Uint32Array {
   try {
     return wordsOf(bytes);
   } catch (error) {
-    throw new Failure(`${name} reported success, and its output is ${messageOf(error)}`);
+    throw new CompilerFailure(`${name} reported success, and its output is ${messageOf(error)}`);
   }
 }
 
-function compile(name: string, { command, from, to }: CompilerSettings, folder: string, unit: Unit): Promise<Code> {
+function compile(
+  name: string,
+  { command, from, to }: CompilerSettings,
+  folder: string,
+  unit: CompilerInput,
+): Promise<Code> {
   const program = programOf(name, command, folder);
   const has = (placeholder: string): boolean => command.some((word) => word.includes(`{${placeholder}}`));
   const defines = Object.entries(unit.defines ?? {}).map(([macro, value]) => `-D${macro}=${value}`);
@@ -72,12 +77,12 @@ function compile(name: string, { command, from, to }: CompilerSettings, folder: 
       const stdin = has('input') ? undefined : readBytes(input, MAX_SHADER_BYTES);
       const { stdout } = await execute({ name, path: program }, args, { cwd: folder, env: process.env, stdin });
       const bytes = !has('output') ? stdout : existsSync(output) ? readBytes(output, MAX_SHADER_BYTES) : undefined;
-      if (!bytes?.length) throw new Failure(`${name} reported success and wrote nothing`);
+      if (!bytes?.length) throw new CompilerFailure(`${name} reported success and wrote nothing`);
       return to === 'spirv' ? moduleFrom(name, bytes) : decodeText(bytes);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof CompilerError)) throw error;
       const message = error.message.replaceAll(input, () => unit.file);
-      throw new (error instanceof Failure ? CompilerBreakdown : ShaderError)('compile-failed', message, unit.file);
+      throw new (error instanceof CompilerFailure ? CompilerCrash : ShaderError)('compile-failed', message, unit.file);
     }
   });
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { UserError } from '../base/errors.js';
 import { decodeText, readBytes } from '../base/files.js';
 import { MAX_SHADER_BYTES } from '../interface/limits.js';
-import { CompilerBreakdown, ShaderError } from '../interface/shader-error.js';
+import { CompilerCrash, ShaderError } from '../interface/shader-error.js';
 import type { SourceText, Span } from '../interface/source.js';
 import { type Cache, createCache, noCache } from './cache.js';
 import type { Compiled, Compilers } from './compilers.js';
@@ -12,7 +12,7 @@ import { compileGlsl, compileHlsl } from './shaderc.js';
 import type { Language, ShaderSource } from './source.js';
 import { assemble, disassemble, link, optimize, validate } from './spirv-tools.js';
 import { environmentOfAssembly } from './target-environment.js';
-import { Failure, Refusal } from './tool.js';
+import { CompilerError, CompilerFailure } from './tool.js';
 import { wordsOf } from './words.js';
 
 // Each module costs a warm run about a millisecond, so those that few runs need wait until they are called.
@@ -47,13 +47,9 @@ async function about<T>(subject: string | SourceText, work: () => Promise<T>): P
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (error instanceof Failure) {
-      throw new CompilerBreakdown(
-        'compile-failed',
-        error.message,
-        typeof subject === 'string' ? subject : subject.file,
-      );
+    if (!(error instanceof CompilerError)) throw error;
+    if (error instanceof CompilerFailure) {
+      throw new CompilerCrash('compile-failed', error.message, typeof subject === 'string' ? subject : subject.file);
     }
     throw typeof subject === 'string'
       ? new ShaderError('compile-failed', error.message, subject)
@@ -81,7 +77,7 @@ function readBinary(source: ShaderSource): Compiled {
   try {
     return { language: 'spirv', dialect: 'spirv', code: wordsOf(Buffer.from(contentOf(source))) };
   } catch (error) {
-    throw error instanceof Refusal ? new ShaderError('malformed-module', error.message, source.file) : error;
+    throw error instanceof CompilerError ? new ShaderError('malformed-module', error.message, source.file) : error;
   }
 }
 

@@ -11,7 +11,7 @@ import { contentOf, gatherUnit, INCLUDE, type Unit, withoutComments } from './in
 import { STAGE_EXTENSIONS, stageOf } from './language.js';
 import type { ShaderSource } from './source.js';
 import { environmentOfSource, versionsOf } from './target-environment.js';
-import { inScratch, Refusal, readOutput, runTool, type Tool, toolNamed } from './tool.js';
+import { CompilerError, inScratch, readOutput, runTool, type Tool, toolNamed } from './tool.js';
 import { wordsOf } from './words.js';
 import { callLibrary } from './worker/client.js';
 import type { RegisterShifts, ShadercOptions } from './worker/protocol.js';
@@ -75,7 +75,7 @@ function runGlslc(tool: Tool, { files }: Unit, options: ShadercOptions): Promise
       const beside = ['-I', dirname(files[0]?.path ?? '')];
       await runTool(tool, [...glslcArguments(options), ...beside, nameOf(0), '-o', 'output'], folder);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof CompilerError)) throw error;
       const message = error.message.replace(/interstage-source-(\d+)/g, (name, index) => files[index]?.path ?? name);
       error.message = message.replace(/\s*(\d+ warnings? and )?\d+ errors? generated\.$/, '');
       throw error;

@@ -9,7 +9,7 @@ import { findEntries, HLSL_STAGES } from './entry-points.js';
 import { contentOf, gatherUnit } from './includes.js';
 import type { ShaderSource } from './source.js';
 import { versionsOf } from './target-environment.js';
-import { inScratch, Refusal, readOutput, runTool, type Tool, toolNamed } from './tool.js';
+import { CompilerError, inScratch, readOutput, runTool, type Tool, toolNamed } from './tool.js';
 import { withEntryName, wordsOf } from './words.js';
 
 const TARGETS: Readonly<Record<Dialect, { name: string; output: string }>> = {
@@ -28,7 +28,7 @@ function runSlangc(tool: Tool, source: ShaderSource, text: string, args: string[
     try {
       await runTool(tool, [input, ...args, '-I', dirname(file), '-o', join(folder, output)], folder);
     } catch (error) {
-      if (error instanceof Refusal) error.message = error.message.replaceAll(input, () => file);
+      if (error instanceof CompilerError) error.message = error.message.replaceAll(input, () => file);
       throw error;
     }
     return readOutput(tool, join(folder, output));

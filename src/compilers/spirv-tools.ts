@@ -4,7 +4,16 @@ import { decodeText } from '../base/files.js';
 import type { Cache } from './cache.js';
 import { OPTIMIZER_PASS } from './source.js';
 import { versionsOf } from './target-environment.js';
-import { convert, Failure, inScratch, Refusal, readOutput, runTool, type Tool, toolNamed } from './tool.js';
+import {
+  CompilerError,
+  CompilerFailure,
+  convert,
+  inScratch,
+  readOutput,
+  runTool,
+  type Tool,
+  toolNamed,
+} from './tool.js';
 import { wordsOf } from './words.js';
 import { callLibrary, hasWorker } from './worker/client.js';
 import type { Request } from './worker/protocol.js';
@@ -40,7 +49,7 @@ export function validate(cache: Cache, words: Uint32Array, environment: string):
       });
       return null;
     } catch (error) {
-      if (error instanceof Refusal && !(error instanceof Failure)) return error.message;
+      if (error instanceof CompilerError && !(error instanceof CompilerFailure)) return error.message;
       throw error;
     }
   });
@@ -48,7 +57,7 @@ export function validate(cache: Cache, words: Uint32Array, environment: string):
 
 export function optimize(cache: Cache, words: Uint32Array, flags: readonly string[]): Promise<Uint32Array> {
   const stray = flags.find((flag) => !OPTIMIZER_PASS.test(flag));
-  if (stray !== undefined) throw new Refusal(`"${stray}" is not an optimizer pass`);
+  if (stray !== undefined) throw new CompilerError(`"${stray}" is not an optimizer pass`);
   const tool = toolNamed('spirv-opt');
   // Some flags take the next argument as their value, so they come last.
   return cache([tool.fingerprint, flags, words], async () =>

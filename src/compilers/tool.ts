@@ -52,10 +52,10 @@ export interface Tool {
 }
 
 /** A compiler said no, crashed or hung. The seam adds the shader's name. */
-export class Refusal extends Error {}
+export class CompilerError extends Error {}
 
 /** It gave no verdict on the shader: it crashed, hung or did not start. */
-export class Failure extends Refusal {}
+export class CompilerFailure extends CompilerError {}
 
 export function fingerprintOf(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -101,12 +101,12 @@ export function timeLimit(): number {
   throw new UserError(`INTERSTAGE_COMPILER_TIMEOUT must be a number of seconds up to 86400, not "${setting}"`);
 }
 
-export function hang(name: string, limit: number): Refusal {
-  return new Failure(`${name} hung: it was stopped after ${limit / 1000} s`);
+export function hang(name: string, limit: number): CompilerError {
+  return new CompilerFailure(`${name} hung: it was stopped after ${limit / 1000} s`);
 }
 
-export function crash(name: string, cause: string | number | null, output: string): Refusal {
-  return new Failure(`${name} crashed (${cause})${output.trim() && `: ${output.trim()}`}`);
+export function crash(name: string, cause: string | number | null, output: string): CompilerError {
+  return new CompilerFailure(`${name} crashed (${cause})${output.trim() && `: ${output.trim()}`}`);
 }
 
 /**
@@ -144,11 +144,11 @@ export function execute(
         compilerTime.total += performance.now() - began - performance.eventLoopUtilization(before).active;
         const output = `${stdout}${stderr}`;
         if (!error) resolve({ stdout, stderr });
-        else if (typeof error.code === 'string') reject(new Failure(`${path} could not run: ${error.message}`));
+        else if (typeof error.code === 'string') reject(new CompilerFailure(`${path} could not run: ${error.message}`));
         else if (error.killed) reject(hang(name, limits.timeout));
         else if (error.signal || isCrashCode(Number(error.code))) {
           reject(crash(name, error.signal ?? Number(error.code), output));
-        } else reject(new Refusal(output.trim() || `${name} exited with ${error.code} and no message`));
+        } else reject(new CompilerError(output.trim() || `${name} exited with ${error.code} and no message`));
       },
     );
     // One that leaves without reading its input says why by its exit.
@@ -174,7 +174,7 @@ export async function inScratch<T>(work: (folder: string) => Promise<T>): Promis
 }
 
 export function readOutput(tool: Tool, path: string): Buffer {
-  if (!existsSync(path)) throw new Failure(`${tool.name} reported success and wrote nothing`);
+  if (!existsSync(path)) throw new CompilerFailure(`${tool.name} reported success and wrote nothing`);
   return readFileSync(path);
 }
 

@@ -5,7 +5,7 @@ import type { Compilers } from './compilers.js';
 import type { Language, ShaderSource } from './source.js';
 
 /** One entry point, in the language that the compiler reads. */
-export interface Unit extends ShaderSource {
+export interface CompilerInput extends ShaderSource {
   readonly stage: Stage;
   readonly entryPoint: string;
 }
@@ -16,8 +16,8 @@ export interface Translation {
   readonly to: Language;
   /** It negates the Y of the position. */
   readonly flipsY?: boolean;
-  /** A refusal is a `compile-failed` ShaderError, and a crash or a hang a `CompilerBreakdown`. */
-  run(unit: Unit, compilers: Compilers): Promise<Code>;
+  /** A refusal is a `compile-failed` ShaderError, and a crash or a hang a `CompilerCrash`. */
+  run(unit: CompilerInput, compilers: Compilers): Promise<Code>;
 }
 
 export interface CompilerUnderTest {
@@ -37,6 +37,6 @@ export function takes(compiler: CompilerUnderTest | undefined, stage: Stage): bo
 }
 
 /** The name that stands for no compiler under test. */
-export const OUR_ROUTE = 'interstage';
+export const DEFAULT_COMPILER = 'interstage';
 
 export const BUILT_IN_COMPILERS = ['naga', 'spirv-cross', 'glslang', 'slang'] as const;

@@ -1,4 +1,4 @@
-import { Refusal } from './tool.js';
+import { CompilerError } from './tool.js';
 
 const MAGIC = 0x07230203;
 const HEADER_WORDS = 5;
@@ -9,11 +9,11 @@ const ENTRY_NAME_WORD = 3;
 /** A copy of a binary module, in this machine's byte order. */
 export function wordsOf(bytes: Uint8Array): Uint32Array {
   if (bytes.length % 4 !== 0 || bytes.length < HEADER_WORDS * 4) {
-    throw new Refusal(`not a SPIR-V module: ${bytes.length} bytes are not a header and whole words`);
+    throw new CompilerError(`not a SPIR-V module: ${bytes.length} bytes are not a header and whole words`);
   }
   const words = new Uint32Array(new Uint8Array(bytes).buffer);
   if (words[0] !== MAGIC) Buffer.from(words.buffer).swap32();
-  if (words[0] !== MAGIC) throw new Refusal('not a SPIR-V module: it does not start with the magic number');
+  if (words[0] !== MAGIC) throw new CompilerError('not a SPIR-V module: it does not start with the magic number');
   return words;
 }
 

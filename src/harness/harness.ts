@@ -6,7 +6,7 @@ import type { Job } from '../job/job.js';
 import type { Backend, DeviceReport } from '../job/runner.js';
 import type { Prepared } from '../prepare/prepared.js';
 import type { Script } from '../prepare/script.js';
-import type { Trial } from '../scene/scene.js';
+import type { TestCase } from '../scene/scene.js';
 import { type LaunchOptions, launchOf } from './fork.js';
 import { type JudgeContext, judge, verdictOn } from './judge.js';
 import { Pool } from './pool.js';
@@ -91,10 +91,10 @@ export class Harness {
   }
 
   /** Prepares, runs and compares. Never rejects. */
-  async judge(trial: Trial, context: JudgeContext): Promise<{ verdict: Verdict; prepared?: Prepared }> {
+  async judge(testCase: TestCase, context: JudgeContext): Promise<{ verdict: Verdict; prepared?: Prepared }> {
     try {
-      const prepared = await this.prepare(trial.script);
-      return { prepared, verdict: await judge(trial, prepared, () => this.run(prepared.job), context) };
+      const prepared = await this.prepare(testCase.script);
+      return { prepared, verdict: await judge(testCase, prepared, () => this.run(prepared.job), context) };
     } catch (error) {
       return { verdict: verdictOn(error) };
     }

@@ -7,7 +7,7 @@ import { ExpectedImages } from '../compare/expected-images.js';
 import { preloadPng } from '../compare/png.js';
 import type { Outcome } from '../job/job.js';
 import type { Obstacle, Prepared } from '../prepare/prepared.js';
-import { placeOf, SceneError, type Trial } from '../scene/scene.js';
+import { placeOf, SceneError, type TestCase } from '../scene/scene.js';
 import type { Verdict } from './result.js';
 import type { RunOutcome } from './runner-process.js';
 
@@ -44,18 +44,18 @@ export function readsOf({ job, origins }: Prepared, { reads }: Outcome & { kind:
 }
 
 class Hearing {
-  readonly #trial: Trial;
+  readonly #testCase: TestCase;
   readonly #context: JudgeContext;
   readonly #patterns: ReadonlyMap<number | null, RegExp>;
 
-  constructor(trial: Trial, context: JudgeContext) {
-    this.#trial = trial;
+  constructor(testCase: TestCase, context: JudgeContext) {
+    this.#testCase = testCase;
     this.#context = context;
-    this.#patterns = new Map(trial.rejections?.map(({ command, pattern }) => [command, pattern]));
+    this.#patterns = new Map(testCase.rejections?.map(({ command, pattern }) => [command, pattern]));
   }
 
   #lineOf(command: number | null): number | undefined {
-    return command === null ? undefined : this.#trial.lines?.[command];
+    return command === null ? undefined : this.#testCase.lines?.[command];
   }
 
   #verdict(status: Verdict['status'], complaints: readonly Complaint[]): Verdict | undefined {
@@ -72,7 +72,7 @@ class Hearing {
 
   /** A match within a shader's path or quoted source does not count: `location.wgsl` says nothing about locations. */
   #matches(pattern: RegExp, { command, message }: Complaint): boolean {
-    const step = this.#trial.script.commands[command ?? -1];
+    const step = this.#testCase.script.commands[command ?? -1];
     const paths = (step && 'shaders' in step ? step.shaders : []).flatMap(({ file }) => {
       const found: [number, number][] = [];
       for (let at = message.indexOf(file); at >= 0 && file; at = message.indexOf(file, at + 1)) {
@@ -116,7 +116,7 @@ class Hearing {
 
   /** The verdict, where preparing has already settled it. */
   beforeRunning({ obstacles }: Prepared): Verdict | undefined {
-    const { expectations, passesByRunning } = this.#trial;
+    const { expectations, passesByRunning } = this.#testCase;
     if (expectations.length + this.#patterns.size === 0 && !passesByRunning) {
       return this.#verdict('error', [{ command: null, message: 'nothing is expected, so nothing can pass' }]);
     }
@@ -151,8 +151,8 @@ class Hearing {
   async #compare(reads: ReadonlyMap<number, Uint8Array>): Promise<Verdict> {
     const { file, picturePrefix, expectedImages = new ExpectedImages() } = this.#context;
     const mismatches: Mismatch[] = [];
-    const notes = [...(this.#trial.notes ?? [])];
-    for (const [index, expectation] of this.#trial.expectations.entries()) {
+    const notes = [...(this.#testCase.notes ?? [])];
+    for (const [index, expectation] of this.#testCase.expectations.entries()) {
       try {
         const mismatch = await compare(expectation, {
           bytesOf: (read) => required(reads.get(read), "an expectation's read"),
@@ -174,17 +174,17 @@ class Hearing {
 
 /** Calls `run` unless the verdict is plain without it. Never rejects. */
 export async function judge(
-  trial: Trial,
+  testCase: TestCase,
   prepared: Prepared,
   run: () => Promise<RunOutcome>,
   context: JudgeContext,
 ): Promise<Verdict> {
   try {
-    const hearing = new Hearing(trial, context);
+    const hearing = new Hearing(testCase, context);
     const settled = hearing.beforeRunning(prepared);
     if (settled) return settled;
     const outcome = run();
-    if (trial.expectations.some(({ kind }) => kind === 'picture')) preloadPng();
+    if (testCase.expectations.some(({ kind }) => kind === 'picture')) preloadPng();
     return await hearing.afterRunning(prepared, await outcome);
   } catch (error) {
     return verdictOn(error);

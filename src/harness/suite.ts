@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { ExpectedImages } from '../compare/expected-images.js';
-import { type Scene, SceneError, type Trial } from '../scene/scene.js';
+import { type Scene, SceneError, type TestCase } from '../scene/scene.js';
 import { type BackendOptions, closeAll, openBackends } from './backends.js';
 import { forEachConcurrently } from './concurrency.js';
 import { digestOf } from './discover.js';
@@ -22,7 +22,7 @@ export interface SceneOptions extends Policy {
   readonly load?: (scene: string) => Promise<Scene>;
   readonly repeatCommand?: (result: Pick<Result, 'scene' | 'backend'>) => string;
   /** Told of what each scene turns out to be, or of why it did not load. */
-  readonly onLoad?: (scene: string, loaded: Trial | SceneError) => void;
+  readonly onLoad?: (scene: string, loaded: TestCase | SceneError) => void;
 }
 
 /** What a run is before its first result. */
@@ -58,18 +58,18 @@ function picturePrefixOf(scene: string, { backend, report: { device } }: Harness
 
 type Findings = Verdict & Pick<Result, 'attempts' | 'shaders'>;
 
-async function tryTrial(scene: string, trial: Trial, harness: Harness, options: SceneOptions): Promise<Findings> {
+async function tryTrial(scene: string, testCase: TestCase, harness: Harness, options: SceneOptions): Promise<Findings> {
   const { retries = 0, outputDirectory, expectedImages, baseline, updateBaseline } = options;
   const { backend, report, compilers } = harness;
   const picturePrefix = outputDirectory && picturePrefixOf(scene, harness, outputDirectory);
-  const { verdict, prepared } = await harness.judge(trial, { file: scene, expectedImages, picturePrefix });
+  const { verdict, prepared } = await harness.judge(testCase, { file: scene, expectedImages, picturePrefix });
   if (!UNSTEADY.includes(verdict.status)) return verdict;
 
   const known = updateBaseline ? undefined : baseline?.expected({ scene, backend, device: report.device });
   const attempts: Status[] = [verdict.status];
   // The first try's pictures and words stand for all.
   while (attempts.length <= retries && attempts.at(-1) !== 'pass' && verdict.status !== known) {
-    attempts.push((await harness.judge(trial, { file: scene, expectedImages })).verdict.status);
+    attempts.push((await harness.judge(testCase, { file: scene, expectedImages })).verdict.status);
   }
   const { evidenceOf } = await import('./evidence.js');
   const shaders = await evidenceOf(prepared?.traces ?? [], compilers).catch(() => undefined);
@@ -86,9 +86,9 @@ export async function runScene(scene: string, harness: Harness, options: SceneOp
   try {
     const loaded = await (options.load ?? loadScene)(scene);
     summary = loaded.summary;
-    const trial = loaded.trialOn(harness.backend);
-    options.onLoad?.(scene, trial);
-    findings = await tryTrial(scene, trial, harness, options);
+    const testCase = loaded.caseFor(harness.backend);
+    options.onLoad?.(scene, testCase);
+    findings = await tryTrial(scene, testCase, harness, options);
   } catch (error) {
     if (error instanceof SceneError) options.onLoad?.(scene, error);
     findings = verdictOn(error);

@@ -6,7 +6,7 @@ import { decodeText, readBytes } from '../base/files.js';
 import { gatherUnit } from '../compilers/includes.js';
 import { MAX_SHADER_BYTES } from '../interface/limits.js';
 import type { ScriptShader } from '../prepare/script.js';
-import { SceneError, type Trial } from '../scene/scene.js';
+import { SceneError, type TestCase } from '../scene/scene.js';
 
 const INTERVAL = 250;
 
@@ -31,7 +31,7 @@ function filesOf({ file, content, language }: ScriptShader): string[] {
   }
 }
 
-function filesOfTrial({ script, expectations, files = [] }: Trial): string[] {
+function filesOfTrial({ script, expectations, files = [] }: TestCase): string[] {
   const shaders = new Set(script.commands.flatMap((command) => ('shaders' in command ? command.shaders : [])));
   const pictures = expectations.flatMap((each) => (each.kind === 'picture' ? [resolve(each.folder, each.file)] : []));
   return [...files, ...[...shaders].flatMap(filesOf), ...pictures];
@@ -49,7 +49,7 @@ export class Watcher {
     }
   }
 
-  note(scene: string, loaded: Trial | SceneError): void {
+  note(scene: string, loaded: TestCase | SceneError): void {
     const stamps = this.#stamps.get(scene);
     for (const file of loaded instanceof SceneError ? loaded.files : filesOfTrial(loaded)) {
       if (!stamps?.has(file)) stamps?.set(file, stampOf(file));

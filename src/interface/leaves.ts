@@ -1,6 +1,7 @@
 // The one walk from declarations to leaves. Checking, planning, rewriting, probing and generating all use it.
+
+import type { BufferRecord, Direction, EntryPoint, Variable } from './entry-point.js';
 import { MAX_INTERFACE_NODES, MAX_NESTING } from './limits.js';
-import type { BufferRecord, Direction, EntryPoint, Variable } from './module.js';
 import { ShaderError } from './shader-error.js';
 import type { Span } from './source.js';
 import {

@@ -1,5 +1,5 @@
+import type { BufferRecord, EntryPoint } from './entry-point.js';
 import type { Leaf } from './leaves.js';
-import type { BufferRecord, EntryPoint } from './module.js';
 import type { Attributes, Scalar } from './types.js';
 
 /** A leaf's place in a slot: its components are the slot's from `offset` on. */

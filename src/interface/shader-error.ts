@@ -41,4 +41,4 @@ export class ShaderError extends UserError {
 }
 
 /** A compiler crashed, hung or did not start. That is no verdict on the shader, so it never satisfies `rejected`. */
-export class CompilerBreakdown extends ShaderError {}
+export class CompilerCrash extends ShaderError {}

@@ -119,10 +119,6 @@ export const FORMATS: readonly Format[] = [
 
 const byName = new Map(FORMATS.map((format) => [format.name, format]));
 
-export function findFormat(name: string): Format | undefined {
-  return byName.get(name);
-}
-
 /** For a name in a job, which whoever built the job has checked. */
 export function formatOf(name: string): Format {
   const format = byName.get(name);

@@ -1,12 +1,11 @@
 // The contract with the runners: plain data that can cross a process boundary. States bear WebGPU's names, with
 // Vulkan's added where WebGPU has none. Buffers, images, samplers and shaders are referred to by index.
 // A runner that cannot honour a field answers `unsupported`; it never ignores one.
-import type { Code, ResourceType, Stage } from '../interface/module.js';
-import type { Scalar } from '../interface/types.js';
+import type { Code, ConstantValue, ResourceType, Stage } from '../interface/module.js';
 import type { Aspect } from './formats.js';
 import type { Blend, CompareFunction, DepthStencilState, PrimitiveState } from './state.js';
 
-export type { ResourceKind, ResourceType, Stage, ViewDimension } from '../interface/module.js';
+export type { ConstantValue, ResourceKind, ResourceType, Stage, ViewDimension } from '../interface/module.js';
 
 export type Triple = readonly [number, number, number];
 export type Color = readonly [number, number, number, number];
@@ -52,15 +51,6 @@ export interface JobShader {
   readonly code: Code;
   /** Made from a module that is legal on its home API: a rule that only this API has makes the job `unsupported`. */
   readonly translated?: boolean;
-}
-
-export interface ConstantValue {
-  /** What Dawn goes by where there is no `id`. */
-  readonly name: string;
-  readonly id?: number;
-  readonly scalar: Scalar;
-  /** 0 or 1 for a bool. */
-  readonly value: number;
 }
 
 export interface ProgrammableStage {

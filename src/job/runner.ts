@@ -3,7 +3,8 @@ import { optimizeLater } from '../base/engine.js';
 import { messageOf, Unsupported } from '../base/errors.js';
 import type { Job, Outcome } from './job.js';
 
-export { messageOf, required, Unsupported } from '../base/errors.js';
+export { messageOf, Rejected, required, Unsupported } from '../base/errors.js';
+export { halfBits } from '../base/half.js';
 
 export const BACKENDS = ['dawn', 'vulkan', 'metal'] as const;
 export type Backend = (typeof BACKENDS)[number];

@@ -8,7 +8,7 @@ import { ShaderError } from '../interface/shader-error.js';
 import { checkPipeline, staleFaults } from '../targets/check.js';
 import { type Change, changesOf, relinkingsOf } from './changes.js';
 import { changesAnything, type PlanOptions, planPipeline } from './plan.js';
-import { Refusal } from './refusal.js';
+import { LegalizeError } from './refusal.js';
 
 export interface Legalized {
   /** The stages given, in that order, as they are now. */
@@ -35,7 +35,7 @@ const BEYOND_REPAIR = new Set([
 ]);
 
 /** The APIs tolerate most stale attributes, so no draw would show that a rewrite had missed one. */
-const isUnmended = (diagnostic: Diagnostic): boolean => isError(diagnostic) || diagnostic.code === 'stale-attributes';
+const needsRepair = (diagnostic: Diagnostic): boolean => isError(diagnostic) || diagnostic.code === 'stale-attributes';
 
 /** The faults that outlive the repair, at the user's own lines where the first check saw them too. */
 function survivors(before: readonly Diagnostic[], after: readonly Diagnostic[]): Diagnostic[] {
@@ -56,7 +56,7 @@ async function rewrite(module: ShaderModule, plans: readonly EntryPlan[]): Promi
   return rereadModule(module, module.rewrite(plans.filter(changesAnything)));
 }
 
-/** Throws a Refusal that names each thing that would need a guess. */
+/** Throws a LegalizeError that names each thing that would need a guess. */
 export async function legalizePipeline(
   stages: readonly PipelineStage[],
   target: TargetName,
@@ -65,7 +65,7 @@ export async function legalizePipeline(
   const found = checkPipeline(stages, target);
   const before = found.filter(isError);
   const hopeless = before.filter(({ code }) => BEYOND_REPAIR.has(code));
-  if (hopeless.length > 0) throw new Refusal(hopeless);
+  if (hopeless.length > 0) throw new LegalizeError(hopeless);
   try {
     const plans = planPipeline(stages, target, options);
     const plansIn = (module: ShaderModule): EntryPlan[] =>
@@ -81,12 +81,12 @@ export async function legalizePipeline(
       return { module, entryPoint: required(entryPoint, `the rewritten ${old.entryPoint.name}`) };
     });
     const after = [...modules].every(([old, module]) => old === module) ? found : checkPipeline(legal, target);
-    const left = after.filter(isUnmended).map((each): Diagnostic => ({ ...each, severity: 'error' }));
-    if (left.length > 0) throw new Refusal(survivors(before, left));
+    const left = after.filter(needsRepair).map((each): Diagnostic => ({ ...each, severity: 'error' }));
+    if (left.length > 0) throw new LegalizeError(survivors(before, left));
     const changes = originals.flatMap((module) => changesOf(module, modules.get(module) ?? module, plansIn(module)));
     if (options.relocate) changes.push(...relinkingsOf(stages.map(({ entryPoint }) => entryPoint)));
     return { stages: legal, modules, plans, changes, warnings: after };
   } catch (error) {
-    throw error instanceof ShaderError ? new Refusal([diagnose(faultOf(error), target)]) : error;
+    throw error instanceof ShaderError ? new LegalizeError([diagnose(faultOf(error), target)]) : error;
   }
 }

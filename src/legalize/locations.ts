@@ -17,7 +17,7 @@ import { interpolationKey } from '../targets/vulkan.js';
 import { refuseAny } from './refusal.js';
 import { both, type Channel, type Wire } from './wires.js';
 
-export interface Place {
+export interface LocationAddress {
   readonly location: number;
   readonly component?: number;
 }
@@ -36,14 +36,14 @@ export interface Placing {
 const widest = (wire: Wire): ValueLeaf => required(both(wire)[0], "a wire's end").leaf;
 
 class Grid {
-  readonly places = new Map<Wire, Place>();
+  readonly places = new Map<Wire, LocationAddress>();
   private readonly cells = new Set<string>();
   private readonly occupants = new Map<string, Wire[]>();
   private readonly lowestFree = new Map<string, number>();
 
   constructor(private readonly mayShare: (a: Wire, b: Wire) => boolean) {}
 
-  fits(wire: Wire, { location, component = 0 }: Place): boolean {
+  fits(wire: Wire, { location, component = 0 }: LocationAddress): boolean {
     const leaf = widest(wire);
     const misaligned = SCALAR_BITS[leaf.type.scalar] === 64 && component % 2 === 1;
     if (component > 0 && (misaligned || component + componentCount(leaf.type) > 4)) return false;
@@ -54,7 +54,7 @@ class Grid {
     );
   }
 
-  take(wire: Wire, place: Place): void {
+  take(wire: Wire, place: LocationAddress): void {
     const leaf = widest(wire);
     this.places.set(wire, place);
     for (const cell of cellsOf(leaf, place.location, place.component ?? 0)) {
@@ -79,7 +79,7 @@ class Grid {
 }
 
 /** The application knows vertex attributes and colour outputs by their numbers, so moving one would be a guess. */
-function placeFixed(side: Side, wires: readonly Wire[], { target, afresh }: Placing): Map<Wire, Place> {
+function placeFixed(side: Side, wires: readonly Wire[], { target, afresh }: Placing): Map<Wire, LocationAddress> {
   const locate = locatorOf(side);
   if (!locate && !afresh) {
     const faults = overlapFaults(side, side.values, 'the application knows these by their numbers, so none can move');
@@ -100,10 +100,10 @@ function placeFixed(side: Side, wires: readonly Wire[], { target, afresh }: Plac
 }
 
 /** Where a wire would like to be, best first. Wishes are granted rank by rank. */
-function wishesOf(sides: readonly Side[], sound: readonly Side[]): ((wire: Wire) => Place | undefined)[] {
+function wishesOf(sides: readonly Side[], sound: readonly Side[]): ((wire: Wire) => LocationAddress | undefined)[] {
   const wish =
     (side: Side, locate: (leaf: ValueLeaf) => number | undefined) =>
-    (wire: Wire): Place | undefined => {
+    (wire: Wire): LocationAddress | undefined => {
       const leaf = wire[side.direction]?.leaf;
       const location = leaf && locate(leaf);
       return location === undefined ? undefined : { location, component: leaf?.attributes.component };
@@ -116,7 +116,7 @@ function wishesOf(sides: readonly Side[], sound: readonly Side[]): ((wire: Wire)
   ];
 }
 
-export function placeWires(wires: readonly Wire[], placing: Placing): Map<Wire, Place> {
+export function placeWires(wires: readonly Wire[], placing: Placing): Map<Wire, LocationAddress> {
   const { channel, target, sound, merges, afresh } = placing;
   const sides = both(channel);
   const first = required(sides[0], "a channel's side");

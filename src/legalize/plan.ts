@@ -6,7 +6,7 @@ import { required } from '../base/errors.js';
 import { type Fault, isError } from '../interface/diagnostic.js';
 import type { EntryPoint, PipelineStage, TargetName } from '../interface/module.js';
 import type { EntryPlan, SidePlan } from '../interface/plan.js';
-import { bystanders, sideFaults } from '../targets/check.js';
+import { otherEntryPoints, sideFaults } from '../targets/check.js';
 import { matchingFaults } from '../targets/matching.js';
 import { boundariesOf } from '../targets/order.js';
 import { type RecordLink, recordLinksOf } from '../targets/records.js';
@@ -106,7 +106,7 @@ export function changesAnything({ inputs, outputs, records, flipY }: EntryPlan):
 
 /**
  * A plan for each stage, in the order given, and then for the other entry points that would fail their module.
- * Throws a Refusal where a repair would need a guess.
+ * Throws a LegalizeError where a repair would need a guess.
  */
 export function planPipeline(
   stages: readonly PipelineStage[],
@@ -115,7 +115,7 @@ export function planPipeline(
 ): EntryPlan[] {
   const entryPoints = stages.map(({ entryPoint }) => entryPoint);
   const others = [...new Set(stages.map(({ module }) => module))]
-    .flatMap((module) => bystanders(module, entryPoints))
+    .flatMap((module) => otherEntryPoints(module, entryPoints))
     .flatMap((entryPoint) => planEntryPoints([entryPoint], HOMES[entryPoint.dialect], {}));
   return [...planEntryPoints(entryPoints, TARGETS[target], options), ...others.filter(changesAnything)];
 }

@@ -3,8 +3,8 @@ import { type Diagnostic, diagnose, type Fault, summarize } from '../interface/d
 import type { TargetName } from '../interface/module.js';
 
 /** A repair would need a guess. Each diagnostic names one such place. */
-export class Refusal extends UserError {
-  override readonly name = 'Refusal';
+export class LegalizeError extends UserError {
+  override readonly name = 'LegalizeError';
 
   constructor(readonly diagnostics: readonly Diagnostic[]) {
     super(`cannot legalize without guessing:\n${diagnostics.map(summarize).join('\n')}`);
@@ -12,5 +12,5 @@ export class Refusal extends UserError {
 }
 
 export function refuseAny(faults: readonly Fault[], target: TargetName): void {
-  if (faults.length > 0) throw new Refusal(faults.map((fault) => diagnose(fault, target)));
+  if (faults.length > 0) throw new LegalizeError(faults.map((fault) => diagnose(fault, target)));
 }

@@ -8,13 +8,13 @@ import { type Attributes, isInteger } from '../interface/types.js';
 import { mustBeFlat } from '../targets/declarations.js';
 import { interpolationOf } from '../targets/matching.js';
 import { isFragmentInput, ownAttributes, type Side, spaceOf } from '../targets/side.js';
-import type { Place } from './locations.js';
+import type { LocationAddress } from './locations.js';
 import { flatName, type Link } from './naming.js';
-import { both, type End, type Wire } from './wires.js';
+import { both, type Wire, type WireEnd } from './wires.js';
 
 /** Where each wire goes, and whether those that share a location become one vector. */
 export interface Routing {
-  readonly addresses: ReadonlyMap<Wire, Place | Link>;
+  readonly addresses: ReadonlyMap<Wire, LocationAddress | Link>;
   readonly merges: boolean;
   /** The fewest components that the colour output at each location may have. */
   readonly colorWidths?: ReadonlyMap<number, number>;
@@ -42,7 +42,11 @@ function builtInSlot(side: Side, leaf: Leaf): Draft {
   return { scalar, width, attributes, parts: [{ leaf, offset: 0 }] };
 }
 
-function attributesOf(side: Side, { leaf, interpolation, sampling }: End, address: Place | Link): Attributes {
+function attributesOf(
+  side: Side,
+  { leaf, interpolation, sampling }: WireEnd,
+  address: LocationAddress | Link,
+): Attributes {
   const { dialect } = side.entryPoint;
   const { index, invariant, rate, perVertex, conditional, interpolant } = leaf.attributes;
   const numbered = dialect === 'msl' && side.role === 'varyings' ? `locn${address.location}` : undefined;
@@ -57,7 +61,7 @@ function attributesOf(side: Side, { leaf, interpolation, sampling }: End, addres
 }
 
 function valueSlots(side: Side, wires: readonly Wire[], { addresses, merges, colorWidths }: Routing): Draft[] {
-  const addressOf = (wire: Wire): Place | Link => required(addresses.get(wire), "a wire's address");
+  const addressOf = (wire: Wire): LocationAddress | Link => required(addresses.get(wire), "a wire's address");
   const sharers = groupBy(wires, (wire) => {
     const { leaf } = required(both(wire)[0], "a wire's end");
     return merges ? `${spaceOf(leaf)}:${addressOf(wire).location} ${leaf.type.scalar}` : wire;

@@ -16,12 +16,12 @@ export type Channel = Readonly<Partial<Record<Direction, Side>>>;
 type Interpolated = Pick<Attributes, 'interpolation' | 'sampling'>;
 
 /** One end of a wire, as it is to be declared. */
-export interface End extends Interpolated {
+export interface WireEnd extends Interpolated {
   readonly leaf: ValueLeaf;
   readonly width: number;
 }
 
-export type Wire = Readonly<Partial<Record<Direction, End>>>;
+export type Wire = Readonly<Partial<Record<Direction, WireEnd>>>;
 
 export const DIRECTIONS: readonly Direction[] = ['outputs', 'inputs'];
 
@@ -84,7 +84,7 @@ function interpolationAt(side: Side, leaf: ValueLeaf, target: Target): Interpola
   return { interpolation: 'flat', sampling: keepsSampling ? own.sampling : undefined };
 }
 
-function endOf(side: Side, leaf: ValueLeaf, target: Target): End {
+function endOf(side: Side, leaf: ValueLeaf, target: Target): WireEnd {
   return { leaf, width: leaf.type.width, ...interpolationAt(side, leaf, target) };
 }
 
@@ -93,7 +93,7 @@ function join({ writer, reader }: Boundary, target: Target, output: ValueLeaf, i
   const narrow = endOf(reader, input, target);
   const to = isTooNarrow(target, output.type, input.type) ? { ...narrow, width: from.width } : narrow;
   if (!target.matchesInterpolation) return { outputs: from, inputs: to };
-  const adopt = (end: End, { interpolation, sampling }: End): End => ({ ...end, interpolation, sampling });
+  const adopt = (end: WireEnd, { interpolation, sampling }: WireEnd): WireEnd => ({ ...end, interpolation, sampling });
   // In SPIR-V the fragment side wins. In WGSL an explicit attribute wins, and two that differ are left to be refused.
   const explicit = ({ attributes }: ValueLeaf): boolean => attributes.interpolation !== undefined;
   if (reader.entryPoint.dialect !== 'wgsl' || !explicit(output)) return { outputs: adopt(from, to), inputs: to };

@@ -1,12 +1,12 @@
 // The compilers at hand, bare: each as its own users run it.
 import { required, Unsupported } from '../base/errors.js';
 import type { CompilerName } from '../compilers/describe.js';
-import type { BUILT_IN_COMPILERS, CompilerUnderTest, Translation, Unit } from '../compilers/under-test.js';
+import type { BUILT_IN_COMPILERS, CompilerInput, CompilerUnderTest, Translation } from '../compilers/under-test.js';
 import { wordsOf } from '../compilers/words.js';
 import type { Backend } from '../job/runner.js';
 import { CROSS_FLAGS } from './bare.js';
 
-const wordsIn = ({ content = '' }: Unit): Uint32Array => wordsOf(Buffer.from(content));
+const wordsIn = ({ content = '' }: CompilerInput): Uint32Array => wordsOf(Buffer.from(content));
 
 const frontEnd = (from: 'hlsl' | 'slang'): Translation => ({
   from,

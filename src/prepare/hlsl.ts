@@ -5,8 +5,8 @@ import { Op } from '../dialects/spirv/grammar.generated.js';
 const HEADER_WORDS = 5;
 const REMAINDERS: Readonly<Record<number, number>> = { [Op.SMod]: Op.SRem, [Op.FMod]: Op.FRem };
 
-export function mendRemainders(words: Uint32Array): Uint32Array {
-  const mended = words.slice();
+export function correctRemainders(words: Uint32Array): Uint32Array {
+  const corrected = words.slice();
   for (let at = HEADER_WORDS, length = 1; at < words.length && length > 0; at += length) {
     const first = words[at] ?? 0;
     length = first >>> 16;
@@ -14,7 +14,7 @@ export function mendRemainders(words: Uint32Array): Uint32Array {
     const place = (first & 0xffff) === Op.SpecConstantOp ? at + 3 : at;
     const word = words[place] ?? 0;
     const remainder = REMAINDERS[word & 0xffff];
-    if (remainder) mended[place] = (word & ~0xffff) | remainder;
+    if (remainder) corrected[place] = (word & ~0xffff) | remainder;
   }
-  return mended;
+  return corrected;
 }

@@ -1,16 +1,15 @@
 // Turns a script into a job for one backend: compile, check, legalize, translate, bind.
-import { Unsupported, UserError } from '../base/errors.js';
+import { Rejected, Unsupported, UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
-import { CompilerBreakdown, ShaderError } from '../interface/shader-error.js';
+import { CompilerCrash, ShaderError } from '../interface/shader-error.js';
 import type { Command, JobBuffer, JobShader } from '../job/job.js';
 import type { Backend, DeviceReport } from '../job/runner.js';
-import { Refusal } from '../legalize/refusal.js';
+import { LegalizeError } from '../legalize/refusal.js';
 import { RECORD_ROUTES, type RecordEnd, type RecordLink } from '../targets/records.js';
 import { checkDeclared } from './constants.js';
 import { createLoader, type LoadedStage } from './load.js';
 import type { Obstacle, Prepared, ShaderTrace } from './prepared.js';
 import { type ProgramContext, prepareProgram, stagesFor } from './program.js';
-import { Rejected } from './repair.js';
 import type { Script, ScriptCommand, ScriptDispatch, ScriptDraw, ScriptProgram, ScriptShader } from './script.js';
 import { VertexInputs } from './vertex-input.js';
 
@@ -24,7 +23,7 @@ function obstacleOf(error: unknown, command: number): Obstacle {
   if (error instanceof Unsupported) return { command, kind: 'unsupported', message: error.message };
   if (!(error instanceof UserError)) throw error;
   const ours = error instanceof ShaderError && ['refused', 'too-large', 'no-entry-point'].includes(error.code);
-  const refused = ours || error instanceof Refusal || error instanceof CompilerBreakdown;
+  const refused = ours || error instanceof LegalizeError || error instanceof CompilerCrash;
   const rejected = error instanceof Rejected || error instanceof ShaderError;
   return { command, kind: refused ? 'refused' : rejected ? 'rejected' : 'mistake', message: error.message };
 }

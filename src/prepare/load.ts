@@ -41,8 +41,8 @@ function isSame(a: Compiled['code'], b: Compiled['code']): boolean {
 async function compile(shader: ScriptShader, compilers: Compilers): Promise<Compiled[]> {
   const all = await compilers.compile(shader);
   if (all[0]?.language !== 'hlsl') return all;
-  const { mendRemainders } = await import('./hlsl.js');
-  return all.map((each) => (typeof each.code === 'string' ? each : { ...each, code: mendRemainders(each.code) }));
+  const { correctRemainders } = await import('./hlsl.js');
+  return all.map((each) => (typeof each.code === 'string' ? each : { ...each, code: correctRemainders(each.code) }));
 }
 
 /** A file that is named twice, as in `a.wgsl:vs a.wgsl:fs`, is one module. */

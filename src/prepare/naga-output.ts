@@ -8,7 +8,7 @@ import { entryOf } from '../dialects/spirv/stages.js';
 import { scalarOf } from '../dialects/spirv/variables.js';
 import type { EntryPoint } from '../interface/module.js';
 import { editCode } from './passes/code.js';
-import { sweep } from './passes/isolate.js';
+import { removeDeadCode } from './passes/isolate.js';
 import { confineLayouts, isAggregate } from './passes/layouts.js';
 import { writePointSize } from './passes/prologue.js';
 
@@ -36,14 +36,14 @@ function arraySampleMasks(module: SpirvModule): void {
   }
 }
 
-export function mendForVulkan(words: Uint32Array, entryPoint: EntryPoint, drawsPoints: boolean): Uint32Array {
+export function adaptToVulkan(words: Uint32Array, entryPoint: EntryPoint, drawsPoints: boolean): Uint32Array {
   const module = parseModule(words, entryPoint.file);
   const entry = entryOf(module, entryPoint);
   // naga lays out every array and struct, and workgroup memory may have no layout (VUID-StandaloneSpirv-None-10684).
   if (typesOfVariables(module, StorageClass.Workgroup).some((type) => isAggregate(module, type))) {
     module.entryPoints = [entry];
     confineLayouts(module);
-    sweep(module, entry);
+    removeDeadCode(module, entry);
   }
   // It asks for 16-bit varyings wherever f16 is used, and many devices have f16 without them.
   const passed = module.typesIn(typesOfVariables(module, StorageClass.Input, StorageClass.Output));

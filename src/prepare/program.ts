@@ -1,6 +1,6 @@
 // One draw or dispatch, from loaded stages to a job's command.
 import { range } from '../base/collections.js';
-import { Unsupported, UserError } from '../base/errors.js';
+import { Rejected, Unsupported, UserError } from '../base/errors.js';
 import { writesDepth } from '../interface/leaves.js';
 import type { EntryPoint, PipelineStage, Stage } from '../interface/module.js';
 import type { Dispatch, Draw, Program, VertexBuffer } from '../job/job.js';
@@ -12,7 +12,7 @@ import { bindingsOf, pushConstantsOf } from './bindings.js';
 import { colorWidths, maskUnwritten, shortOutput } from './colors.js';
 import { constantValues } from './constants.js';
 import { clipYOf, type LoadedStage, pipelineOf, theOne } from './load.js';
-import { type Needs, Rejected, repair } from './repair.js';
+import { type Needs, repair } from './repair.js';
 import type { Route, RouteContext } from './route.js';
 import type { Script, ScriptDispatch, ScriptDraw } from './script.js';
 

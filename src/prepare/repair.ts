@@ -1,24 +1,19 @@
 // What may be changed in a step's shaders. Nothing is repaired silently: a shader in the backend's language runs as
 // written, and any other must be legal on its home API before it is legalized for translation.
 import { groupBy } from '../base/collections.js';
-import { required, Unsupported, UserError } from '../base/errors.js';
+import { Rejected, required, Unsupported } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { rereadModule } from '../dialects/read.js';
 import { isError, summarize } from '../interface/diagnostic.js';
 import type { PipelineStage } from '../interface/module.js';
 import { legalizePipeline } from '../legalize/legalize.js';
 import { changesAnything, type PlanOptions, planPipeline } from '../legalize/plan.js';
-import { Refusal } from '../legalize/refusal.js';
+import { LegalizeError } from '../legalize/refusal.js';
 import { checkPipeline } from '../targets/check.js';
 import type { Target } from '../targets/target.js';
 import { HOMES } from '../targets/targets.js';
 import type { LoadedStage } from './load.js';
 import type { LegalizeOptions } from './script.js';
-
-/** Our checker, or spirv-val, refuses the shaders in the name of their home API. */
-export class Rejected extends UserError {
-  override readonly name = 'Rejected';
-}
 
 /** What the backend needs of the stages, whether or not they are to be repaired. */
 export type Needs = Omit<PlanOptions, keyof LegalizeOptions>;
@@ -67,7 +62,7 @@ async function flipOnly(stage: PipelineStage, backend: Target): Promise<Pipeline
   return { module, entryPoint: required(entryPoint, 'the flipped entry point') };
 }
 
-function beyond(backend: Target, { diagnostics }: Refusal): Unsupported {
+function beyond(backend: Target, { diagnostics }: LegalizeError): Unsupported {
   return new Unsupported(`${backend.title} cannot take this interface: ${diagnostics.map(summarize).join('\n')}`);
 }
 
@@ -79,7 +74,7 @@ async function translatable(
   try {
     return (await legalizePipeline(stages, targetFor(stages, backend).name, needs)).stages;
   } catch (error) {
-    throw error instanceof Refusal ? beyond(backend, error) : error;
+    throw error instanceof LegalizeError ? beyond(backend, error) : error;
   }
 }
 
@@ -89,7 +84,7 @@ async function adaptMixed(stages: readonly PipelineStage[], backend: Target, nee
   const asWritten = async (stage: PipelineStage): Promise<PipelineStage> =>
     needs.flipY ? flipOnly(stage, backend) : stage;
   const together = await legalizePipeline(stages, backend.name, needs).catch((error: unknown) => {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof LegalizeError)) throw error;
     if (!stages.some(isNative)) throw new Rejected(error.diagnostics.map(summarize).join('\n'));
     return undefined;
   });
@@ -114,7 +109,7 @@ async function asLegalized(
   try {
     return (await legalizePipeline(stages, target.name, options)).stages;
   } catch (error) {
-    if (!(error instanceof Refusal) || dialectsOf(stages).length > 1 || homeOf(stages) === target) throw error;
+    if (!(error instanceof LegalizeError) || dialectsOf(stages).length > 1 || homeOf(stages) === target) throw error;
     // If the home API would take the repair, it is this backend that falls short.
     await legalizePipeline(stages, homeOf(stages).name, { flatten: options.flatten, relocate: options.relocate });
     throw beyond(backend, error);
@@ -129,7 +124,7 @@ export interface Repair {
   readonly needs: Needs;
 }
 
-/** The stages, in the order given, as the route is to get them. Throws Rejected, Refusal or Unsupported. */
+/** The stages, in the order given, as the route is to get them. Throws Rejected, LegalizeError or Unsupported. */
 export async function repair(
   stages: readonly LoadedStage[],
   { backend, compilers, legalize, needs }: Repair,

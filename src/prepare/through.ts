@@ -6,7 +6,7 @@ import type { Compilers } from '../compilers/compilers.js';
 import { findEntries } from '../compilers/entry-points.js';
 import { extensionFor, languageOf, stageOf } from '../compilers/language.js';
 import type { Language } from '../compilers/source.js';
-import { type CompilerUnderTest, takes, type Unit } from '../compilers/under-test.js';
+import { type CompilerInput, type CompilerUnderTest, takes } from '../compilers/under-test.js';
 import { MAX_SHADER_BYTES } from '../interface/limits.js';
 import type { Backend } from '../job/runner.js';
 import { bytesOf } from './bare.js';
@@ -19,7 +19,7 @@ async function unitsOf(
   language: Language,
   from: Language,
   compilers: Compilers,
-): Promise<Unit[]> {
+): Promise<CompilerInput[]> {
   const { file, content } = shader;
   if (from === 'hlsl' || from === 'slang') {
     const text = typeof content === 'string' ? content : decodeText(content ?? readBytes(file, MAX_SHADER_BYTES));
@@ -29,7 +29,7 @@ async function unitsOf(
   if (from === 'glsl' && stage) return [{ ...shader, stage, entryPoint: 'main' }];
   const stages = await createLoader(compilers)(shader);
   return Promise.all(
-    stages.map(async ({ module: { code }, entryPoint: { name, stage } }): Promise<Unit> => {
+    stages.map(async ({ module: { code }, entryPoint: { name, stage } }): Promise<CompilerInput> => {
       const entry = { file, stage, entryPoint: name, language: from };
       if (typeof code === 'string') return { ...entry, content: code };
       if (from === 'spirv') return { ...entry, content: bytesOf(code) };

@@ -7,8 +7,8 @@ async function translated(
   { draw }: BoundProgram,
   { compilers }: RouteContext,
 ): Promise<JobShader> {
-  const [words, { mendForVulkan }] = await Promise.all([wgslAsSpirv(shader, compilers), import('./naga-output.js')]);
-  const code = mendForVulkan(words, shader.entryPoint, draw?.primitive.topology === 'point-list');
+  const [words, { adaptToVulkan }] = await Promise.all([wgslAsSpirv(shader, compilers), import('./naga-output.js')]);
+  const code = adaptToVulkan(words, shader.entryPoint, draw?.primitive.topology === 'point-list');
   return { label: shader.module.file, code, translated: true };
 }
 

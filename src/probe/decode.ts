@@ -6,9 +6,9 @@ import { type Interpolation, SCALAR_BITS, type Scalar } from '../interface/types
 import { texelLayout } from '../job/formats.js';
 import { isPlaceholder } from '../targets/records.js';
 import { decode, interpolationOf, offsetInRamp } from './codes.js';
-import type { End } from './ends.js';
+import type { Component } from './components.js';
+import type { Boundary, Input, ProbePlan, Readback } from './plan.js';
 import { codeOf, type Pass } from './script.js';
-import type { Boundary, Input, Survey, Tap } from './survey.js';
 
 /** What the script's buffers and images held at its end, by index. */
 export interface Returned {
@@ -18,7 +18,7 @@ export interface Returned {
 
 /** One component of one vertex or record. */
 export interface Source {
-  readonly end: End;
+  readonly end: Component;
   readonly element: number;
 }
 
@@ -43,24 +43,24 @@ const bytesAt = (offset: number | undefined, scalar: Scalar): ByteRange | undefi
   offset === undefined ? undefined : [offset, offset + SCALAR_BITS[scalar] / 8 - 1];
 
 class Decoder {
-  private readonly survey: Survey;
+  private readonly plan: ProbePlan;
   private readonly passes: readonly Pass[];
   private readonly returned: Returned;
   private readonly found = new Map<string, ReadonlyMap<number | undefined, number>>();
 
-  constructor(survey: Survey, passes: readonly Pass[], returned: Returned) {
-    [this.survey, this.passes, this.returned] = [survey, passes, returned];
+  constructor(plan: ProbePlan, passes: readonly Pass[], returned: Returned) {
+    [this.plan, this.passes, this.returned] = [plan, passes, returned];
   }
 
   wires(boundary: Boundary, input: Input): Measured[] {
     const { elements } = boundary.writer;
-    const all = input.taps.map((tap, element): Measured => {
-      const source = this.source(boundary, input, tap);
+    const all = input.readbacks.map((readback, element): Measured => {
+      const source = this.source(boundary, input, readback);
       const isInterpolated = source && boundary.stage === 'fragment' && input.leaf?.variable.arrayed === undefined;
-      const [blended] = isInterpolated ? this.values(tap, 'blend') : [];
-      const interpolation = blended === undefined ? null : interpolationOf(blended, this.survey.corners);
+      const [blended] = isInterpolated ? this.values(readback, 'blend') : [];
+      const interpolation = blended === undefined ? null : interpolationOf(blended, this.plan.corners);
       const measured = { boundary, input, element, source, interpolation, blended };
-      return boundary.link ? { ...measured, ...this.bytes(boundary, input, tap, element) } : measured;
+      return boundary.link ? { ...measured, ...this.bytes(boundary, input, readback, element) } : measured;
     });
     const first = all[0]?.source;
     const follows = ({ source, element }: Measured): boolean =>
@@ -72,32 +72,38 @@ class Decoder {
     return required(this.returned.buffers.get(index ?? -1), 'a buffer of the probe');
   }
 
-  private values(tap: Tap, kind: Pass['kind']): number[] {
+  private values(readback: Readback, kind: Pass['kind']): number[] {
     return this.passes
       .filter((pass) => pass.kind === kind)
       .map((pass) => {
-        if (tap.kind !== 'target') {
+        if (readback.kind !== 'target') {
           return (
-            viewOf(this.buffer(pass.report)).getFloat32(4 * tap.word, true) * (tap.kind === 'depth' ? RELAY_SCALE : 1)
+            viewOf(this.buffer(pass.report)).getFloat32(4 * readback.word, true) *
+            (readback.kind === 'depth' ? RELAY_SCALE : 1)
           );
         }
-        const { format } = required(this.survey.targets[tap.target], 'a target');
-        const texels = required(this.returned.images.get(pass.targets[tap.target] ?? -1), 'an image of the probe');
-        return Number(decodeValues(texelLayout(format, 'color'), texels)[tap.channel]);
+        const { format } = required(this.plan.targets[readback.target], 'a target');
+        const texels = required(this.returned.images.get(pass.targets[readback.target] ?? -1), 'an image of the probe');
+        return Number(decodeValues(texelLayout(format, 'color'), texels)[readback.channel]);
       });
   }
 
   /** The code of any stage but the one before is left over from somewhere, and no wire. */
-  private source({ writer, link }: Boundary, input: Input, tap: Tap): Source | undefined {
-    const code = (decode(this.values(tap, 'code')) ?? -1) - writer.firstCode;
+  private source({ writer, link }: Boundary, input: Input, readback: Readback): Source | undefined {
+    const code = (decode(this.values(readback, 'code')) ?? -1) - writer.firstCode;
     const end = writer.outputs[Math.floor(code / writer.elements)];
     // The real writer leaves its padding unwritten.
     const isPadding = link && end?.leaf && input.leaf && isPlaceholder(end.leaf) && !isPlaceholder(input.leaf);
     return end && !isPadding ? { end, element: code % writer.elements } : undefined;
   }
 
-  private bytes(boundary: Boundary, input: Input, tap: Tap, element: number): Pick<Measured, 'read' | 'written'> {
-    const [value = 0] = this.values(tap, 'bytes');
+  private bytes(
+    boundary: Boundary,
+    input: Input,
+    readback: Readback,
+    element: number,
+  ): Pick<Measured, 'read' | 'written'> {
+    const [value = 0] = this.values(readback, 'bytes');
     const read = bytesAt(offsetInRamp(value, input.scalar), input.scalar);
     const { namesake } = input;
     const output = namesake ? boundary.writer.outputs.indexOf(namesake) : -1;
@@ -108,7 +114,7 @@ class Decoder {
 
   /** The offset of each code that the writer left in the buffer as a value of this type. */
   private codesIn(boundary: Boundary, scalar: Scalar): ReadonlyMap<number | undefined, number> {
-    const key = `${this.survey.boundaries.indexOf(boundary)} ${scalar}`;
+    const key = `${this.plan.boundaries.indexOf(boundary)} ${scalar}`;
     const known = this.found.get(key);
     if (known || scalar === 'bool' || scalar === 'bf16') return known ?? new Map();
     const layout = scalarLayout(scalar);
@@ -123,17 +129,17 @@ class Decoder {
   }
 }
 
-export function decodeWires(survey: Survey, passes: readonly Pass[], returned: Returned): Measured[] {
-  const decoder = new Decoder(survey, passes, returned);
-  return survey.boundaries.flatMap((boundary) => boundary.inputs.flatMap((input) => decoder.wires(boundary, input)));
+export function decodeWires(plan: ProbePlan, passes: readonly Pass[], returned: Returned): Measured[] {
+  const decoder = new Decoder(plan, passes, returned);
+  return plan.boundaries.flatMap((boundary) => boundary.inputs.flatMap((input) => decoder.wires(boundary, input)));
 }
 
 /** The first stage that was to report and left no mark. Its inputs are then unknown, not dead. */
 export function silentStage(
-  { stages }: Survey,
+  { stages }: ProbePlan,
   passes: readonly Pass[],
   { buffers }: Returned,
-): Survey['stages'][number] | undefined {
+): ProbePlan['stages'][number] | undefined {
   const reports = passes
     .filter(({ kind }) => kind === 'code')
     .map(({ report }) => viewOf(required(buffers.get(report), 'a report')));

@@ -18,9 +18,9 @@ import type {
   StepDefinition,
 } from '../scene/definition.js';
 import { BLEND_TOLERANCE, blend, CODE_TOLERANCE, codeRange, encode } from './codes.js';
+import type { Boundary, Input, ProbePlan } from './plan.js';
 import type { ProbeResult, ProbeRun, Subject } from './probe.js';
 import { codeOf, type Pass, scriptOf } from './script.js';
-import type { Boundary, Input, Survey } from './survey.js';
 import { declaredInterpolation, type Row } from './wiring.js';
 
 const labelOf = (list: readonly { label: string }[], index: number | undefined): string =>
@@ -68,7 +68,7 @@ interface Wanted {
 
 /** Its namesake's code; if it has none, what the first backend on which anything reached it saw. */
 function wantedOf(
-  survey: Survey,
+  plan: ProbePlan,
   { writer }: Boundary,
   input: Input,
   element: number,
@@ -79,16 +79,16 @@ function wantedOf(
   if (pass === 'blend') {
     if (seen?.blended === undefined) return undefined;
     const interpolation = declaredInterpolation(input);
-    const provoking = seen.interpolation === 'flat' ? Math.round(seen.blended) : (survey.corners[0]?.value ?? 0);
+    const provoking = seen.interpolation === 'flat' ? Math.round(seen.blended) : (plan.corners[0]?.value ?? 0);
     return {
-      value: interpolation === 'flat' ? provoking : Math.round(blend(survey.corners, interpolation)),
+      value: interpolation === 'flat' ? provoking : Math.round(blend(plan.corners, interpolation)),
       tolerance: BLEND_TOLERANCE,
     };
   }
   const key = (input.namesake ?? seen?.source?.end)?.key;
   const output = writer.outputs.findIndex((end) => end.key === key);
   if (output >= 0)
-    return { value: encode(codeOf(writer, output, element), survey.passes)[pass] ?? 0, tolerance: CODE_TOLERANCE };
+    return { value: encode(codeOf(writer, output, element), plan.passes)[pass] ?? 0, tolerance: CODE_TOLERANCE };
   // Its namesake has no such component, so nothing that arrives is right.
   if (input.namesake) return { value: -1, tolerance: 0 };
   // Nothing says what should feed it, so any code will do.
@@ -98,33 +98,31 @@ function wantedOf(
 
 /** Each with the name of the input that it is about. */
 function expectationsOf(
-  survey: Survey,
+  plan: ProbePlan,
   script: Script,
   passes: readonly Pass[],
   rows: readonly Row[],
 ): [string, ExpectDefinition][] {
   const byInput = groupBy(rows, ({ stage, cells }) => `${stage} ${cells[0]?.measured.input.key}`);
-  const inputs = survey.boundaries.flatMap((boundary) => boundary.inputs.map((input) => ({ boundary, input })));
+  const inputs = plan.boundaries.flatMap((boundary) => boundary.inputs.map((input) => ({ boundary, input })));
   return inputs.flatMap(({ boundary, input }) =>
-    input.taps.flatMap((tap, element) =>
+    input.readbacks.flatMap((readback, element) =>
       passes.flatMap(({ kind, report, targets }, index): [string, ExpectDefinition][] => {
         const row = byInput.get(`${boundary.stage} ${input.key}`)?.[0];
         const wanted =
-          kind === 'bytes'
-            ? undefined
-            : wantedOf(survey, boundary, input, element, row, kind === 'code' ? index : kind);
+          kind === 'bytes' ? undefined : wantedOf(plan, boundary, input, element, row, kind === 'code' ? index : kind);
         if (!wanted) return [];
         const { value, tolerance } = wanted;
         const name = `${boundary.stage} ${element ? `[${element}].` : ''}${input.name}`;
-        if (tap.kind !== 'target') {
-          const scale = tap.kind === 'depth' ? RELAY_SCALE : 1;
+        if (readback.kind !== 'target') {
+          const scale = readback.kind === 'depth' ? RELAY_SCALE : 1;
           const buffer = labelOf(script.buffers, report);
-          return [[name, { buffer, offset: 4 * tap.word, equals: [value / scale], tolerance: tolerance / scale }]];
+          return [[name, { buffer, offset: 4 * readback.word, equals: [value / scale], tolerance: tolerance / scale }]];
         }
-        const { channels } = texelLayout(required(survey.targets[tap.target], 'a target').format, 'color');
+        const { channels } = texelLayout(required(plan.targets[readback.target], 'a target').format, 'color');
         const round = isInteger(input.scalar) ? Math.floor : Number;
-        const color = channels.map((_, channel) => (channel === tap.channel ? round(value) : null));
-        const image = labelOf(script.images, targets[tap.target]);
+        const color = channels.map((_, channel) => (channel === readback.channel ? round(value) : null));
+        const image = labelOf(script.images, targets[readback.target]);
         return [[name, { image, rect: [0, 0, 1, 1], color, tolerance: round(tolerance) }]];
       }),
     ),
@@ -132,8 +130,8 @@ function expectationsOf(
 }
 
 function sceneText(subject: Subject, runs: readonly ProbeRun[], rows: readonly Row[]): string {
-  const { survey, shaders } = subject;
-  const { script, passes } = scriptOf(survey, shaders);
+  const { plan, shaders } = subject;
+  const { script, passes } = scriptOf(plan, shaders);
   function shadersOf(given: readonly ScriptShader[]): ProgramDefinition['shaders'] {
     const list = (ran: readonly ScriptShader[]): Extract<ProgramDefinition['shaders'], unknown[]> =>
       given.map((shader) => {
@@ -143,8 +141,8 @@ function sceneText(subject: Subject, runs: readonly ProbeRun[], rows: readonly R
     if (runs.every((run) => run.shaders === shaders)) return list(shaders);
     return Object.fromEntries(runs.map((run) => [run.backend, list(run.shaders ?? shaders)]));
   }
-  const expectations = expectationsOf(survey, script, passes, rows);
-  const ran = survey.stages.flatMap(({ body: { ranWord } }) => ranWord ?? []);
+  const expectations = expectationsOf(plan, script, passes, rows);
+  const ran = plan.stages.flatMap(({ body: { ranWord } }) => ranWord ?? []);
   const scene: SceneDefinition = {
     summary: 'Each input of a probed pipeline is fed by the right output',
     backends: runs.map(({ backend }) => backend),
@@ -192,7 +190,7 @@ export function keepProbe({ runs, rows }: ProbeResult, directory: string, inputs
     for (const { file, content = '' } of [...subject.shaders, ...runnable.flatMap(({ shaders = [] }) => shaders)])
       files.set(file, content);
     // With no stage that reports, a scene would expect nothing.
-    if (runnable.length === 0 || subject.survey.stages.every(({ body }) => body.ranWord === undefined)) return [];
+    if (runnable.length === 0 || subject.plan.stages.every(({ body }) => body.ranWord === undefined)) return [];
     const scene = index === 0 ? 'probe.scene.yaml' : `probe-${subject.dialect}.scene.yaml`;
     files.set(scene, sceneText(subject, runnable, rows));
     return [join(directory, scene)];

@@ -1,4 +1,4 @@
-// One survey on one backend.
+// One plan on one backend.
 import { required, Unsupported } from '../base/errors.js';
 import { writeProbe } from '../dialects/probe.js';
 import type { Harness } from '../harness/harness.js';
@@ -9,8 +9,8 @@ import { bytesOf, type Translator, translateBare } from '../prepare/bare.js';
 import type { Constants, LegalizeOptions, ScriptShader } from '../prepare/script.js';
 import { partOf } from '../targets/order.js';
 import { decodeWires, type Measured, silentStage } from './decode.js';
+import type { ProbePlan } from './plan.js';
 import { scriptOf } from './script.js';
-import type { Survey } from './survey.js';
 
 export interface Measurement {
   /**
@@ -27,8 +27,8 @@ export interface Measurement {
 
 const EXTENSIONS: Readonly<Record<Dialect, string>> = { spirv: 'spv', wgsl: 'wgsl', msl: 'metal' };
 
-/** One for each of the survey's stages, under the name that `--keep` gives it. */
-export function probeShaders({ stages }: Survey, constants?: Constants): ScriptShader[] {
+/** One for each of the plan's stages, under the name that `--keep` gives it. */
+export function probeShaders({ stages }: ProbePlan, constants?: Constants): ScriptShader[] {
   const taken = new Set<string>();
   return stages.map(({ module, entryPoint, body }) => {
     const code = writeProbe(module, body);
@@ -42,13 +42,13 @@ export function probeShaders({ stages }: Survey, constants?: Constants): ScriptS
 }
 
 function translate(
-  survey: Survey,
+  plan: ProbePlan,
   shaders: readonly ScriptShader[],
   translator: Translator,
   harness: Harness,
 ): Promise<ScriptShader[]> {
   return Promise.all(
-    survey.stages.map(({ entryPoint }, at) => {
+    plan.stages.map(({ entryPoint }, at) => {
       const { file, content = '' } = required(shaders[at], 'a shader');
       const code = typeof content === 'string' ? content : new Uint32Array(Uint8Array.from(content).buffer);
       return translateBare(code, { ...entryPoint, file }, translator, harness.compilers);
@@ -58,7 +58,7 @@ function translate(
 
 /** `legalize` is as in a script: without it nothing is repaired. */
 export async function runShaders(
-  survey: Survey,
+  plan: ProbePlan,
   shaders: readonly ScriptShader[],
   harness: Harness,
   legalize?: LegalizeOptions,
@@ -69,7 +69,7 @@ export async function runShaders(
     wires: [],
     shaders,
   });
-  const { script, passes } = scriptOf(survey, shaders);
+  const { script, passes } = scriptOf(plan, shaders);
   const buffers = passes.flatMap(({ report, records }) => [report, ...records.values()]);
   const images = passes.flatMap(({ targets }) => targets);
   const reads: Transfer[] = [
@@ -89,25 +89,21 @@ export async function runShaders(
   const from = (indices: readonly number[], first: number): Map<number, Uint8Array> =>
     new Map(indices.map((index, at) => [index, required(outcome.reads[first + at], 'a read')]));
   const returned = { buffers: from(buffers, 0), images: from(images, buffers.length) };
-  const silent = silentStage(survey, passes, returned);
+  const silent = silentStage(plan, passes, returned);
   if (silent)
     return stopped('failed', `the pipeline was accepted, but its ${partOf(silent.entryPoint)} stage never ran`);
-  return { status: 'measured', message: null, wires: decodeWires(survey, passes, returned), shaders };
+  return { status: 'measured', message: null, wires: decodeWires(plan, passes, returned), shaders };
 }
 
 /** With a `translator`, the backend gets what that makes of the shaders, and none of our legalizing. */
 export async function measure(
-  survey: Survey,
+  plan: ProbePlan,
   shaders: readonly ScriptShader[],
   harness: Harness,
   translator?: Translator,
 ): Promise<Measurement> {
   try {
-    return await runShaders(
-      survey,
-      translator ? await translate(survey, shaders, translator, harness) : shaders,
-      harness,
-    );
+    return await runShaders(plan, translator ? await translate(plan, shaders, translator, harness) : shaders, harness);
   } catch (error) {
     if (error instanceof Unsupported) return { status: 'skipped', message: error.message, wires: [] };
     if (error instanceof ShaderError) return { status: 'refused', message: error.message, wires: [] };

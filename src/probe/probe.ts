@@ -10,8 +10,8 @@ import type { ScriptShader } from '../prepare/script.js';
 import { checkPipeline } from '../targets/check.js';
 import { HOMES } from '../targets/targets.js';
 import { type Measurement, measure, probeShaders, runShaders } from './measure.js';
-import type { Survey } from './survey.js';
-import { surveyOf } from './surveyor.js';
+import type { ProbePlan } from './plan.js';
+import { planProbe } from './planner.js';
 import { brokenByTranslation, cellOf, isFaulty, type Row, rowsOf } from './wiring.js';
 
 export interface ProbeOptions {
@@ -25,7 +25,7 @@ export interface ProbeOptions {
 export interface Subject extends Pick<ProbeOptions, 'constants'> {
   readonly stages: readonly PipelineStage[];
   readonly dialect: Dialect;
-  readonly survey: Survey;
+  readonly plan: ProbePlan;
   readonly shaders: readonly ScriptShader[];
 }
 
@@ -88,8 +88,8 @@ export class Probe {
     }
     this.compiler = compiler;
     this.subjects = chosen.map((stages) => {
-      const survey = surveyOf(stages, !compiler);
-      return { stages, dialect: dialectOf(stages), survey, constants, shaders: probeShaders(survey, constants) };
+      const plan = planProbe(stages, !compiler);
+      return { stages, dialect: dialectOf(stages), plan, constants, shaders: probeShaders(plan, constants) };
     });
   }
 
@@ -115,10 +115,10 @@ export class Probe {
     const faulty = rows.some(isFaulty) || runs.some(({ status }) => status === 'refused' || status === 'failed');
     const translated = runs.filter(({ translator }) => translator);
     const needed = this.route || translated.length > 0 ? translated : runs;
-    const isWhole = needed.some(({ status }) => status === 'measured') && !subjects.some(({ survey }) => survey.hasGap);
+    const isWhole = needed.some(({ status }) => status === 'measured') && !subjects.some(({ plan }) => plan.hasGap);
     const notesOn = (subject: Subject): readonly string[] =>
       subjects.includes(subject)
-        ? subject.survey.notes
+        ? subject.plan.notes
         : [
             `the ${subject.dialect.toUpperCase()} is not probed: that takes --backend ${HOME_BACKENDS[subject.dialect]}`,
           ];
@@ -165,7 +165,7 @@ export class Probe {
     if (!first) throw new UserError('no shader was given');
     const subject = this.subjects.find(({ dialect }) => HOME_BACKENDS[dialect] === backend) ?? first;
     const bare = this.route?.to === backend ? this.compiler : undefined;
-    const measurement = await measure(subject.survey, subject.shaders, harness, bare);
+    const measurement = await measure(subject.plan, subject.shaders, harness, bare);
     const translator =
       bare ?? (subject === first ? null : `the translator that wrote the ${subject.dialect.toUpperCase()}`);
     const run = { ...measurement, backend, device: report.device, subject, translator, caveat: null };
@@ -183,16 +183,16 @@ function errorsOn(backend: Backend, stages: readonly PipelineStage[]): Diagnosti
 }
 
 /** No translator is at fault for what is past the backend's limits, or what it cannot run even when legalized. */
-async function lackOf({ stages, survey, shaders }: Subject, harness: Harness): Promise<string | null> {
+async function lackOf({ stages, plan, shaders }: Subject, harness: Harness): Promise<string | null> {
   const excess = errorsOn(harness.backend, stages).find(({ code }) => code === 'limit-exceeded');
   if (excess) return summarize(excess);
-  const { status, message } = await measure(survey, shaders, harness);
+  const { status, message } = await measure(plan, shaders, harness);
   return status === 'skipped' ? message : null;
 }
 
 /** Two kinds of refusal hide wires that are worth seeing. The run stays refused. */
 async function lookBehindRefusal(
-  { backend, subject: { survey, stages, dialect }, shaders, translator }: ProbeRun,
+  { backend, subject: { plan, stages, dialect }, shaders, translator }: ProbeRun,
   harness: Harness,
   options: BackendOptions,
 ): Promise<Partial<ProbeRun>> {
@@ -203,14 +203,14 @@ async function lookBehindRefusal(
   // A translator that leaves an input narrow may well have lost its `flat` too.
   if (translator && areAll(['narrower-input'])) {
     return {
-      wires: (await runShaders(survey, shaders, harness, {})).wires,
+      wires: (await runShaders(plan, shaders, harness, {})).wires,
       caveat: 'after widening the narrower inputs',
     };
   }
   if (backend !== 'vulkan' || !harness.report.validation || !areAll(MISMATCHES)) return {};
   const unchecked = await Harness.open(backend, { ...options, validation: false, jobs: 1 });
   try {
-    return { wires: (await runShaders(survey, shaders, unchecked)).wires, caveat: 'with validation off' };
+    return { wires: (await runShaders(plan, shaders, unchecked)).wires, caveat: 'with validation off' };
   } finally {
     await unchecked.close();
   }

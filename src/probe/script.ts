@@ -9,7 +9,7 @@ import type { ColorTarget, JobBuffer, JobImage } from '../job/job.js';
 import type { Blend, Topology } from '../job/state.js';
 import type { Bind, Script, ScriptCommand, ScriptDraw, ScriptShader } from '../prepare/script.js';
 import { encode, ramp } from './codes.js';
-import { type Boundary, ROWS, type Survey, type Writer } from './survey.js';
+import { type Boundary, type ProbePlan, ROWS, type Writer } from './plan.js';
 
 export interface Pass {
   /** Codes come first; then one pass to tell interpolations apart, and one to see which bytes a record is read from. */
@@ -17,7 +17,7 @@ export interface Pass {
   /** Indices of the script's buffers and images. */
   readonly report: number;
   readonly records: ReadonlyMap<Boundary, number>;
-  /** For each of the survey's targets; none outside the passes with codes. */
+  /** For each of the plan's targets; none outside the passes with codes. */
   readonly targets: readonly number[];
 }
 
@@ -47,9 +47,9 @@ export function codeOf({ firstCode, elements }: Writer, output: number, element:
   return firstCode + output * elements + (element % elements);
 }
 
-function tableOf(survey: Survey, digit: number | undefined): Float32Array {
-  const { stages, corners, width, primitives, passes } = survey;
-  const table = new Float32Array(survey.tableWords);
+function tableOf(plan: ProbePlan, digit: number | undefined): Float32Array {
+  const { stages, corners, width, primitives, passes } = plan;
+  const table = new Float32Array(plan.tableWords);
   for (const { body, writer, tableWord } of stages) {
     for (const row of range(body.rows)) {
       const values = writer.outputs.map((_, output) =>
@@ -73,21 +73,21 @@ class ScriptWriter {
   readonly buffers: JobBuffer[] = [];
   readonly images: JobImage[] = [];
   readonly commands: ScriptCommand[] = [];
-  private readonly survey: Survey;
+  private readonly plan: ProbePlan;
   private readonly shaders: readonly ScriptShader[];
 
-  constructor(survey: Survey, shaders: readonly ScriptShader[]) {
-    [this.survey, this.shaders] = [survey, shaders];
+  constructor(plan: ProbePlan, shaders: readonly ScriptShader[]) {
+    [this.plan, this.shaders] = [plan, shaders];
   }
 
   pass(kind: Pass['kind'], digit: number): Pass {
-    const { survey } = this;
+    const { plan } = this;
     const label = kind === 'code' ? `code${digit}` : kind;
     const table = this.buffer(
       `${label}-table`,
-      new Uint8Array(tableOf(survey, kind === 'blend' ? undefined : digit).buffer),
+      new Uint8Array(tableOf(plan, kind === 'blend' ? undefined : digit).buffer),
     );
-    const report = this.buffer(`${label}-report`, 4 * survey.reportWords);
+    const report = this.buffer(`${label}-report`, 4 * plan.reportWords);
     const bind = [binding(TABLE_BINDING, table), binding(REPORT_BINDING, report)];
     const records = kind === 'blend' ? new Map() : this.dispatches(label, bind, kind === 'bytes');
     const targets = kind === 'bytes' ? [] : this.draws(label, bind, digit, kind === 'code');
@@ -101,15 +101,14 @@ class ScriptWriter {
 
   private image(label: string, format: string): number {
     return (
-      this.images.push({ label, format, dimension: '2d', size: [this.survey.width, 1, 1], mipLevels: 1, samples: 1 }) -
-      1
+      this.images.push({ label, format, dimension: '2d', size: [this.plan.width, 1, 1], mipLevels: 1, samples: 1 }) - 1
     );
   }
 
   private dispatches(label: string, common: readonly Bind[], readsRamp: boolean): Map<Boundary, number> {
     const written = new Map<Boundary, number>();
     const binds = new Map<unknown, Bind>();
-    for (const boundary of this.survey.boundaries) {
+    for (const boundary of this.plan.boundaries) {
       if (!boundary.link) continue;
       const [writer, reader] = [boundary.link.writer?.record, boundary.link.reader.record];
       const size = 4 * Math.ceil((ROWS * Math.max(writer?.stride ?? 0, reader.stride)) / 4);
@@ -119,7 +118,7 @@ class ScriptWriter {
       if (writer) binds.set(writer, binding(writer.binding, buffer));
       binds.set(reader, binding(reader.binding, readsRamp ? this.buffer(`${name}-ramp`, ramp(size)) : buffer));
     }
-    for (const [at, { body }] of this.survey.stages.entries()) {
+    for (const [at, { body }] of this.plan.stages.entries()) {
       if (body.stage !== 'compute') continue;
       const bind = [...common, ...body.records.map((record) => required(binds.get(record), "a record's buffer"))];
       this.commands.push({ kind: 'dispatch', shaders: this.shaders.slice(at, at + 1), bind, groups: [ROWS, 1, 1] });
@@ -129,7 +128,7 @@ class ScriptWriter {
 
   /** They step by instance, so every vertex has the same and a primitive's depth is level. */
   private vertexBuffers(label: string, digit: number): ScriptDraw['vertexBuffers'] {
-    const { attributes: ports, attributeWriter, passes } = this.survey;
+    const { attributes: ports, attributeWriter, passes } = this.plan;
     if (ports.length === 0) return [];
     const codes = new Map(
       attributeWriter.outputs.map((end, output) => [end, encode(codeOf(attributeWriter, output, 0), passes)]),
@@ -157,7 +156,7 @@ class ScriptWriter {
 
   /** The targets of each draw. A second source needs a draw of its own. */
   private targetGroups(label: string, images: readonly number[]): (ColorTarget | null)[][] {
-    const { targets } = this.survey;
+    const { targets } = this.plan;
     const first = range(images.length).filter((at) => targets[at]?.index === 0);
     const groups = [
       ...range(Math.ceil(first.length / TARGETS_IN_A_DRAW)).map((at) =>
@@ -180,7 +179,7 @@ class ScriptWriter {
   }
 
   private draws(label: string, bind: readonly Bind[], digit: number, carriesCodes: boolean): number[] {
-    const { stages, targets, width, primitives, inputVertices } = this.survey;
+    const { stages, targets, width, primitives, inputVertices } = this.plan;
     const shaders = this.shaders.filter((_, at) => stages[at]?.stage !== 'compute' && !stages[at]?.alone);
     const alone = this.shaders.filter((_, at) => stages[at]?.alone);
     if (shaders.length + alone.length === 0) return [];
@@ -220,14 +219,14 @@ function binding(index: number, buffer: number): Bind {
   return { set: 0, binding: index, descriptors: [{ buffer }] };
 }
 
-/** `shaders` has one for each of the survey's stages. The script reads nothing back: its user adds that. */
-export function scriptOf(survey: Survey, shaders: readonly ScriptShader[]): ProbeScript {
-  const writer = new ScriptWriter(survey, shaders);
-  const passes = range(survey.passes).map((digit) => writer.pass('code', digit));
-  const hasVaryings = survey.boundaries.some(({ stage, inputs }) => stage === 'fragment' && inputs.length > 0);
+/** `shaders` has one for each of the plan's stages. The script reads nothing back: its user adds that. */
+export function scriptOf(plan: ProbePlan, shaders: readonly ScriptShader[]): ProbeScript {
+  const writer = new ScriptWriter(plan, shaders);
+  const passes = range(plan.passes).map((digit) => writer.pass('code', digit));
+  const hasVaryings = plan.boundaries.some(({ stage, inputs }) => stage === 'fragment' && inputs.length > 0);
   // On a point all interpolations are the same.
-  if (hasVaryings && survey.corners.length > 1) passes.push(writer.pass('blend', 0));
-  if (survey.boundaries.some(({ link }) => link)) passes.push(writer.pass('bytes', 0));
+  if (hasVaryings && plan.corners.length > 1) passes.push(writer.pass('blend', 0));
+  if (plan.boundaries.some(({ link }) => link)) passes.push(writer.pass('bytes', 0));
   const { buffers, images, commands } = writer;
   return { script: { buffers, images, samplers: [], requirements: [], commands }, passes };
 }

@@ -4,9 +4,9 @@ import type { Interpolation } from '../interface/types.js';
 import type { Backend } from '../job/runner.js';
 import { mustBeFlat } from '../targets/declarations.js';
 import { isPlaceholder } from '../targets/records.js';
+import type { Component } from './components.js';
 import type { ByteRange, Measured } from './decode.js';
-import type { End } from './ends.js';
-import type { Boundary } from './survey.js';
+import type { Boundary } from './plan.js';
 
 /** One input component on one backend. `probe --json` prints it as it is. */
 export interface Wire {
@@ -44,10 +44,11 @@ export interface Row {
   readonly flatOnOutputOnly: boolean;
 }
 
-const inElement = (element: number | undefined, { name }: End): string => (element ? `[${element}].${name}` : name);
+const inElement = (element: number | undefined, { name }: Component): string =>
+  element ? `[${element}].${name}` : name;
 
 /** Of a fragment input, with the default filled in. */
-export function declaredInterpolation({ leaf }: End): Interpolation {
+export function declaredInterpolation({ leaf }: Component): Interpolation {
   if (leaf && (leaf.attributes.rate === 'primitive' || mustBeFlat(leaf))) return 'flat';
   return leaf?.attributes.interpolation ?? 'perspective';
 }
@@ -80,7 +81,7 @@ export function cellOf(backend: Backend, measured: Measured): Cell {
 export function sourcesDiffer({ measured: a }: Cell, { measured: b }: Cell): boolean {
   if (!a.source || !b.source) return a.source !== b.source;
   if (a.source.end.key === b.source.end.key) return a.source.element !== b.source.element;
-  const knows = ({ boundary }: Measured, { key }: End): boolean =>
+  const knows = ({ boundary }: Measured, { key }: Component): boolean =>
     boundary.writer.outputs.some((end) => end.key === key);
   return knows(a, b.source.end) || knows(b, a.source.end);
 }

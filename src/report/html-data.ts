@@ -9,7 +9,15 @@ import { readPng } from '../compare/png.js';
 import { countStatuses, type Result, type Run } from '../harness/result.js';
 import { BACKENDS } from '../job/runner.js';
 import { columnKeyOf, standingOf } from './outline.js';
-import type { PackedPicture, PageColumn, PageData, PageMismatch, PageResult, Reference, Role } from './page-data.js';
+import type {
+  PackedPicture,
+  PageColumn,
+  PageData,
+  PageMismatch,
+  PageResult,
+  PictureRole,
+  Reference,
+} from './page-data.js';
 
 const ROOM_FOR_TEXT = 24 * MEBIBYTE;
 const ROOM_FOR_PICTURES = 48 * MEBIBYTE;
@@ -75,8 +83,8 @@ export async function pageDataOf(run: Run): Promise<PageData> {
   const addText = (text: string): Promise<Reference> => texts.add(text, () => text, 'the JSON report');
 
   async function withPictures(mismatch: Mismatch): Promise<PageMismatch> {
-    const references: Partial<Record<Role, Reference>> = {};
-    for (const [role, path] of Object.entries(mismatch.image?.files ?? {}) as [Role, string][]) {
+    const references: Partial<Record<PictureRole, Reference>> = {};
+    for (const [role, path] of Object.entries(mismatch.image?.files ?? {}) as [PictureRole, string][]) {
       try {
         references[role] = await pictures.add(readBytes(path, ROOM_FOR_PICTURES), () => pack(path), path);
       } catch (error) {

@@ -3,7 +3,7 @@ import type { Mismatch } from '../compare/expectation.js';
 import type { BackendUse, Result, ShaderEvidence, Status } from '../harness/result.js';
 
 export const ROLES = ['expected', 'actual', 'difference'] as const;
-export type Role = (typeof ROLES)[number];
+export type PictureRole = (typeof ROLES)[number];
 
 /**
  * RGBA bytes, each less the byte of the pixel before, deflated, in base64. It is no PNG because a canvas premultiplies
@@ -19,7 +19,7 @@ export interface PackedPicture {
 export type Reference = number | { readonly absent: string };
 
 export interface PageMismatch extends Mismatch {
-  readonly pictures: Partial<Record<Role, Reference>>;
+  readonly pictures: Partial<Record<PictureRole, Reference>>;
 }
 
 export interface PageShader extends Omit<ShaderEvidence, 'source' | 'ran'> {

@@ -77,7 +77,7 @@ function describeStop(run: ProbeRun, paint: Paint): string[] {
 function describeUnmeasured(runs: readonly ProbeRun[]): string {
   const measured = runs.filter(({ status }) => status === 'measured');
   if (measured.length === 0) return 'nothing was measured';
-  const hasGap = measured.some(({ subject }) => subject.survey.hasGap);
+  const hasGap = measured.some(({ subject }) => subject.plan.hasGap);
   return hasGap ? 'a boundary was not measured' : 'the translation was not measured';
 }
 

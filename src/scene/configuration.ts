@@ -8,7 +8,7 @@ import * as z from 'zod';
 import { messageOf, UserError } from '../base/errors.js';
 import { decodeText, displayPath, readBytes } from '../base/files.js';
 import { configuredCompiler, PLACEHOLDER, PLACEHOLDERS } from '../compilers/configured.js';
-import { BUILT_IN_COMPILERS, type CompilerUnderTest, OUR_ROUTE } from '../compilers/under-test.js';
+import { BUILT_IN_COMPILERS, type CompilerUnderTest, DEFAULT_COMPILER } from '../compilers/under-test.js';
 import { STAGES } from '../interface/module.js';
 import { builtInCompiler } from '../prepare/built-in-compilers.js';
 import { language, map } from './definition.js';
@@ -77,7 +77,8 @@ function readCompilers(file: string): Map<string, CompilerUnderTest> {
   return new Map(
     Object.entries(validate(configuration, data ?? {}, top).compilers ?? {}).map(([name, settings]) => {
       const place = top.at('compilers', name);
-      if ([OUR_ROUTE, ...BUILT_IN_COMPILERS].includes(name)) throw place.error('is the name of a built-in compiler');
+      if ([DEFAULT_COMPILER, ...BUILT_IN_COMPILERS].includes(name))
+        throw place.error('is the name of a built-in compiler');
       checkCommand(settings.command, place.at('command'));
       const unsupported = patternOf(settings.unsupported, place.at('unsupported'));
       return [name, configuredCompiler(name, { ...settings, unsupported }, dirname(file))];
@@ -87,7 +88,7 @@ function readCompilers(file: string): Map<string, CompilerUnderTest> {
 
 /** Undefined for our own route. The file is read only for a name that is not built in. */
 export function compilerNamed(name: string): CompilerUnderTest | undefined {
-  if (name === OUR_ROUTE) return undefined;
+  if (name === DEFAULT_COMPILER) return undefined;
   const builtIn = BUILT_IN_COMPILERS.find((each) => each === name);
   if (builtIn) return builtInCompiler(builtIn);
   const file = findFile();
@@ -101,6 +102,6 @@ export function compilerNamed(name: string): CompilerUnderTest | undefined {
   const found = configured.get(name);
   if (found) return found;
   const where = file ? `is not in ${displayPath(file)}` : `there is no ${FILE_NAMES[0]} here to define it`;
-  const choices = hint(name, [OUR_ROUTE, ...BUILT_IN_COMPILERS, ...configured.keys()]);
+  const choices = hint(name, [DEFAULT_COMPILER, ...BUILT_IN_COMPILERS, ...configured.keys()]);
   throw new UserError(`the compiler ${JSON.stringify(name)} is not built in, and ${where}${choices}`);
 }

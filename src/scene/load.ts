@@ -14,7 +14,7 @@ import { MAX_COMMANDS, MAX_SCENE_BYTES, MAX_TOTAL_BYTES } from './limits.js';
 import { type Origin, Place } from './place.js';
 import { compilersOf, dispatchOf, rejectionOf, type StepContext } from './program.js';
 import { SceneResources } from './resources.js';
-import { type ExpectedRejection, placeOf, type Scene, SceneError, type Trial } from './scene.js';
+import { type ExpectedRejection, placeOf, type Scene, SceneError, type TestCase } from './scene.js';
 import { clearStep, copyStep, writeStep } from './transfers.js';
 import { validateScene } from './validate.js';
 import { parseYaml } from './yaml.js';
@@ -52,7 +52,7 @@ function backendsOf({ backends = [...BACKENDS], steps }: SceneDefinition): Backe
   return backends.filter((backend) => maps.every((shaders) => Array.isArray(shaders) || shaders[backend]));
 }
 
-function trialOf(context: StepContext, uploads: Uploads, top: Place): Trial {
+function testCaseOf(context: StepContext, uploads: Uploads, top: Place): TestCase {
   const { scene, resources, backend } = context;
   const commands: ScriptCommand[] = [];
   const lines: (number | undefined)[] = [];
@@ -145,11 +145,11 @@ export async function sceneFrom(data: unknown, origin: Origin): Promise<Scene> {
   const compilers = await compilersOf(scene, top);
   return {
     summary: scene.summary,
-    trialOn(backend) {
+    caseFor(backend) {
       if (scene.backends && !scene.backends.includes(backend)) {
         throw new Unsupported(`the scene is only for ${scene.backends.join(' and ')}`);
       }
-      return trialOf({ scene, resources, backend, compilers }, uploads, top);
+      return testCaseOf({ scene, resources, backend, compilers }, uploads, top);
     },
   };
 }

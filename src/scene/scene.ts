@@ -12,7 +12,7 @@ export interface ExpectedRejection {
 }
 
 /** What a scene does on one backend. */
-export interface Trial {
+export interface TestCase {
   readonly script: Script;
   /** The line of each of the script's commands, for messages. */
   readonly lines?: readonly (number | undefined)[];
@@ -26,10 +26,10 @@ export interface Trial {
   readonly files?: readonly string[];
 }
 
-/** Loading a scene, or asking for a trial, throws `UserError` for an `error` and `Unsupported` for a `skip`. */
+/** Loading a scene, or asking for a test case, throws `UserError` for an `error` and `Unsupported` for a `skip`. */
 export interface Scene {
   readonly summary?: string;
-  trialOn(backend: Backend): Trial;
+  caseFor(backend: Backend): TestCase;
 }
 
 /** A mistake in a scene file. */

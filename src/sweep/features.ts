@@ -1,6 +1,15 @@
 // What a shape has in it: for the counts of a run, and for telling whether two failures may have one cause.
 import { isInteger } from '../interface/types.js';
-import { allFields, coreOf, type Field, type Port, type Role, type Shape, type ShapeType, seatOf } from './shape.js';
+import {
+  allFields,
+  boundaryAt,
+  coreOf,
+  type Field,
+  type Port,
+  type PortRole,
+  type Shape,
+  type ShapeType,
+} from './shape.js';
 
 const MARKS = {
   gap: 'gap',
@@ -14,7 +23,7 @@ const MARKS = {
   oneSided: 'one-sided-interpolation',
 } as const;
 
-const STYLES = {
+const PORT_FEATURES = {
   implicit: 'no-locations',
   dense: 'composite-under-one-location',
   loose: 'loose-parameters',
@@ -47,24 +56,25 @@ function noteField(field: Field, outer: string | undefined, found: Set<string>):
 
 function featuresOfPort(port: Port): Set<string> {
   const found = new Set<string>();
-  for (const [key, feature] of Object.entries(STYLES)) if (port[key as keyof typeof STYLES]) found.add(feature);
+  for (const [key, feature] of Object.entries(PORT_FEATURES))
+    if (port[key as keyof typeof PORT_FEATURES]) found.add(feature);
   for (const field of port.fields) noteField(field, undefined, found);
   return found;
 }
 
-function featuresOfWhole({ stages, habits, ports }: Shape): string[] {
+function featuresOfWhole({ stages, styles, ports }: Shape): string[] {
   const structs = ports
     .flatMap(({ fields }) => allFields(fields).map(({ type }) => coreOf(type)))
     .flatMap((core) => (core.kind === 'struct' && !core.block ? [JSON.stringify(core)] : []));
   const extra = stages.filter((stage) => !['vertex', 'fragment', 'tessellation-evaluation'].includes(stage));
   return [
     ...extra.map((stage) => (stage === 'compute' ? 'buffer-records' : stage.replace('-control', ''))),
-    ...habits,
+    ...styles,
     ...(new Set(structs).size < structs.length ? ['reused-struct'] : []),
   ];
 }
 
-const ROLES: Readonly<Record<Role, string>> = {
+const ROLES: Readonly<Record<PortRole, string>> = {
   attributes: 'vertex inputs',
   varyings: 'varyings',
   records: 'records',
@@ -74,7 +84,7 @@ const ROLES: Readonly<Record<Role, string>> = {
 /** Each feature with where it lies, such as `varyings: flat`. A smaller shape has a part of a larger one's. */
 export function traitsOf(shape: Shape): string[] {
   const placed = shape.ports.flatMap((port, index) => {
-    const role = ROLES[seatOf(shape.stages, index).role];
+    const role = ROLES[boundaryAt(shape.stages, index).role];
     return Array.from(featuresOfPort(port), (feature) => `${role}: ${feature}`);
   });
   return [...new Set([...featuresOfWhole(shape), ...placed])];
@@ -83,7 +93,7 @@ export function traitsOf(shape: Shape): string[] {
 const isNested = ({ type }: Field): boolean => type.kind !== 'vector';
 
 export function featuresOf(shape: Shape): Set<string> {
-  const { language, ports, habits } = shape;
+  const { language, ports, styles } = shape;
   const [inputs = [], colors = []] = [ports[0]?.fields, ports.at(-1)?.fields];
   const found = new Set([language, ...featuresOfWhole(shape), ...ports.flatMap((port) => [...featuresOfPort(port)])]);
   const mixes = ({ fields }: Port): boolean => {
@@ -98,10 +108,10 @@ export function featuresOf(shape: Shape): Set<string> {
     'wrapped-color': colors.some(isNested),
     'several-colors': colors.length > 1,
     'mixed-scalars': ports.some(mixes),
-    'shared-struct': habits.includes('one-file') && ports.slice(1, -1).some(isAlike),
-    'struct-as-data': habits.includes('copies')
+    'shared-struct': styles.includes('one-file') && ports.slice(1, -1).some(isAlike),
+    'struct-as-data': styles.includes('copies')
       ? found.has('struct')
-      : habits.includes('helpers') && language !== 'glsl',
+      : styles.includes('helpers') && language !== 'glsl',
   };
   for (const [feature, holds] of Object.entries(derived)) if (holds) found.add(feature);
   return found;

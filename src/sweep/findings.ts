@@ -1,6 +1,6 @@
 // From failures to findings: each is shrunk, unless a finding already accounts for it.
 import type { Stage } from '../interface/module.js';
-import type { Examiner, Failure } from './examine.js';
+import type { Examiner, FailedAttempt } from './examine.js';
 import { traitsOf } from './features.js';
 import { shrink } from './shrink.js';
 import { canMix, hasControl, isNamedApart, soloAttempts } from './subject.js';
@@ -8,7 +8,7 @@ import { FINDING_KINDS } from './symptom.js';
 
 export interface Finding {
   /** The smallest so far. */
-  failure: Failure;
+  failure: FailedAttempt;
   /** False while it is being shrunk, and for good if the sweep was interrupted then. */
   shrunk: boolean;
   /** The shapes that it accounts for, by index. */
@@ -20,7 +20,7 @@ export interface Finding {
 }
 
 /** The more that a message says of the cause, the less the shape need say: a wrong value comes with no message. */
-function cluesOf({ kind, attempt }: Failure): string[] {
+function cluesOf({ kind, attempt }: FailedAttempt): string[] {
   const traits = traitsOf(attempt.shape);
   if (kind === 'wrong-value') return traits;
   const features = traits.map((trait) => trait.replace(/.*: /, ''));
@@ -33,7 +33,7 @@ function cluesOf({ kind, attempt }: Failure): string[] {
  * Two failures are taken to have one cause if they fail in the same way and the smaller has no feature that the other
  * lacks. A second cause in a large shape is so passed over, and is found where it occurs without the first.
  */
-function accountsFor({ failure: known }: Finding, failure: Failure): boolean {
+function accountsFor({ failure: known }: Finding, failure: FailedAttempt): boolean {
   if (known.signature !== failure.signature) return false;
   const clues = new Set(cluesOf(failure));
   return cluesOf(known).every((clue) => clues.has(clue));
@@ -43,7 +43,7 @@ function accountsFor({ failure: known }: Finding, failure: Failure): boolean {
  * One source that is mistranslated has one fault, whether that shows as a wrong value or in some words of the API's.
  * What the compiler itself says is another matter: it may refuse one stage and mistranslate the other.
  */
-function isTwin({ failure: known }: Finding, { kind, attempt }: Failure): boolean {
+function isTwin({ failure: known }: Finding, { kind, attempt }: FailedAttempt): boolean {
   const kinds = [known.kind, kind];
   const alike = known.kind === kind || (kinds.includes('wrong-value') && kinds.includes('invalid-output'));
   return alike && JSON.stringify(known.attempt.shape) === JSON.stringify(attempt.shape);
@@ -68,27 +68,27 @@ export class Findings {
     return this.#all.toSorted((a, b) => rankOf(a) - rankOf(b));
   }
 
-  #owner(failure: Failure, others: readonly Finding[] = this.#all): Finding | undefined {
+  #owner(failure: FailedAttempt, others: readonly Finding[] = this.#all): Finding | undefined {
     return (
       others.find((finding) => accountsFor(finding, failure)) ??
       this.#aliases.find(({ alias }) => accountsFor(alias, failure))?.of
     );
   }
 
-  #open(index: number, failure: Failure): Finding {
+  #open(index: number, failure: FailedAttempt): Finding {
     const finding = { failure, shrunk: false, shapes: new Set([index]), stages: new Set<Stage>() };
     this.#all.push(finding);
     return finding;
   }
 
   /** With no time to shrink: it joins any finding that fails in the same way. */
-  addAsItIs(index: number, failure: Failure): void {
+  addAsItIs(index: number, failure: FailedAttempt): void {
     const owner = this.#owner(failure) ?? this.#all.find((each) => each.failure.signature === failure.signature);
     (owner ?? this.#open(index, failure)).shapes.add(index);
   }
 
   /** Gives the finding if it is a new one. One call at a time. */
-  async add(index: number, failure: Failure): Promise<Finding | undefined> {
+  async add(index: number, failure: FailedAttempt): Promise<Finding | undefined> {
     const known = this.#owner(failure);
     known?.shapes.add(index);
     if (known) return undefined;
@@ -109,7 +109,7 @@ export class Findings {
 
   async #shrink(finding: Finding): Promise<void> {
     const { signature } = finding.failure;
-    const fails = async (attempt: Failure['attempt']): Promise<Failure | undefined> => {
+    const fails = async (attempt: FailedAttempt['attempt']): Promise<FailedAttempt | undefined> => {
       if (this.#signal?.aborted || (attempt.only && !canMix(attempt, attempt.only))) return undefined;
       const result = await this.#examiner.examine(attempt);
       const alike = result.status === 'failed' && result.signature === signature && !isNamedApart(result);

@@ -5,14 +5,14 @@ import { Document, isMap, isScalar, visit } from 'yaml';
 import { messageOf } from '../base/errors.js';
 import { displayPath, writeAtomically } from '../base/files.js';
 import type { Compilers } from '../compilers/compilers.js';
-import { OUR_ROUTE } from '../compilers/under-test.js';
+import { DEFAULT_COMPILER } from '../compilers/under-test.js';
 import { wordsOf } from '../compilers/words.js';
 import type { Device } from '../job/runner.js';
 import type { SceneDefinition } from '../scene/definition.js';
-import { type Failure, type Product, SCENE_FILE } from './examine.js';
+import { type FailedAttempt, SCENE_FILE, type StageOutput } from './examine.js';
 import { traitsOf } from './features.js';
 import type { Finding } from './findings.js';
-import { stagingOf } from './scene.js';
+import { shapeSceneOf } from './scene.js';
 import type { FindingKind } from './symptom.js';
 
 const TITLES: Readonly<Record<FindingKind, string>> = {
@@ -22,7 +22,7 @@ const TITLES: Readonly<Record<FindingKind, string>> = {
   refusal: 'refusal of legal source',
 };
 
-export interface Circumstances {
+export interface FindingContext {
   readonly directory: string;
   /** The compiler's. */
   readonly version: string;
@@ -32,7 +32,7 @@ export interface Circumstances {
 }
 
 /** `varyings: array` and `varyings: flat` are `array, flat in varyings`. */
-function describeTraits({ attempt: { shape } }: Failure): string {
+function describeTraits({ attempt: { shape } }: FailedAttempt): string {
   const parts = traitsOf(shape).map((trait) => trait.split(': ').reverse());
   const words = parts.map(([feature, role], index) =>
     role && role !== parts[index + 1]?.[1] ? `${feature} in ${role}` : feature,
@@ -48,11 +48,11 @@ export function summaryOf({ failure, controlPassed }: Finding): string {
 }
 
 /** The same finding has the same name in every run and every shard, so their folders can be poured together. */
-function nameOf({ kind, signature, attempt: { shape, profile, compiler, only } }: Failure): string {
+function nameOf({ kind, signature, attempt: { shape, profile, compiler, only } }: FailedAttempt): string {
   const digest = createHash('sha256')
     .update(JSON.stringify([signature, shape, only]))
     .digest('hex');
-  return `${compiler?.name ?? OUR_ROUTE}-${profile.backend}-${kind}-${digest.slice(0, 8)}`;
+  return `${compiler?.name ?? DEFAULT_COMPILER}-${profile.backend}-${kind}-${digest.slice(0, 8)}`;
 }
 
 /** The sources lie beside it as files. What holds only plain values is written on one line. */
@@ -71,7 +71,7 @@ function sceneText(scene: SceneDefinition): string {
 
 /** SPIR-V is written both as it is and as assembly. */
 async function filesOf(
-  { file, stage, code }: Product,
+  { file, stage, code }: StageOutput,
   shared: boolean,
   compilers: Compilers,
 ): Promise<[string, string | Uint8Array][]> {
@@ -91,11 +91,11 @@ function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
-function reportOf(finding: Finding, outputs: readonly string[], { version, device, seed }: Circumstances): string {
+function reportOf(finding: Finding, outputs: readonly string[], { version, device, seed }: FindingContext): string {
   const { failure, shrunk, shapes, stages, controlPassed } = finding;
   const { compiler, profile, only } = failure.attempt;
-  const name = compiler?.name ?? OUR_ROUTE;
-  const { sources } = stagingOf(failure.attempt);
+  const name = compiler?.name ?? DEFAULT_COMPILER;
+  const { sources } = shapeSceneOf(failure.attempt);
   const facts = [
     `Compiler: ${name} ${version}`,
     `Ran on: ${profile.backend}, ${device.name} (${device.kind}; ${device.driver})`,
@@ -124,12 +124,12 @@ function reportOf(finding: Finding, outputs: readonly string[], { version, devic
 }
 
 /** Gives the path of the scene. */
-export async function writeFinding(finding: Finding, circumstances: Circumstances): Promise<string> {
-  const { attempt, products } = finding.failure;
-  const folder = join(circumstances.directory, nameOf(finding.failure));
-  const { sources, scene } = stagingOf(attempt);
-  const isShared = ({ file }: Product): boolean => products.filter((other) => other.file === file).length > 1;
-  const outputs = await Promise.all(products.map((each) => filesOf(each, isShared(each), circumstances.compilers)));
+export async function writeFinding(finding: Finding, context: FindingContext): Promise<string> {
+  const { attempt, stageOutputs } = finding.failure;
+  const folder = join(context.directory, nameOf(finding.failure));
+  const { sources, scene } = shapeSceneOf(attempt);
+  const isShared = ({ file }: StageOutput): boolean => stageOutputs.filter((other) => other.file === file).length > 1;
+  const outputs = await Promise.all(stageOutputs.map((each) => filesOf(each, isShared(each), context.compilers)));
   const files: [string, string | Uint8Array][] = [
     ...sources.map(({ file, text }): [string, string] => [file, text]),
     ...outputs.flat(),
@@ -141,7 +141,7 @@ export async function writeFinding(finding: Finding, circumstances: Circumstance
           .flat()
           .map(([name]) => name)
           .sort(),
-        circumstances,
+        context,
       ),
     ],
     [SCENE_FILE, sceneText({ version: 1, summary: summaryOf(finding), ...scene })],

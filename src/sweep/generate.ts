@@ -3,19 +3,19 @@ import { range } from '../base/collections.js';
 import { required } from '../base/errors.js';
 import { isInteger, type Scalar } from '../interface/types.js';
 import { Random } from './random.js';
-import { allowsHabit, carriesNews, isLegalPort, type Profile, pipelinesFor, scalarsFor } from './rules.js';
+import { allowsStyle, isLegalPort, isReadPerVertex, type Profile, pipelinesFor, scalarsFor } from './rules.js';
 import {
   allFields,
+  boundaryAt,
+  CODING_STYLES,
   coreOf,
   type Field,
-  HABITS,
   membersOf,
   type Port,
-  type Seat,
+  type PortBoundary,
   type Shape,
   type ShapeStruct,
   type ShapeType,
-  seatOf,
   vector,
   withCore,
   withMembers,
@@ -65,7 +65,7 @@ function flatWhereNeeded(field: Field, keepsIntegers: boolean): Field {
   return needed ? { ...field, interpolation: 'flat' } : field;
 }
 
-function randomField(shop: Workshop, seat: Seat, last: Field | undefined): Field {
+function randomField(shop: Workshop, boundary: PortBoundary, last: Field | undefined): Field {
   const { random, profile } = shop;
   const glsl = profile.language === 'glsl';
   const core = last && coreOf(last.type);
@@ -73,11 +73,11 @@ function randomField(shop: Workshop, seat: Seat, last: Field | undefined): Field
     const narrow = vector(core.scalar, random.between(1, 4 - core.width));
     return { ...last, type: random.percent(50) ? withCore(last.type, narrow) : narrow, packed: true };
   }
-  const type = randomType(shop, scalarsFor(profile, seat), 0);
+  const type = randomType(shop, scalarsFor(profile, boundary), 0);
   const inner = coreOf(type);
   const isBlock = glsl && inner.kind === 'struct' && random.percent(50);
   const field = { type: isBlock ? withCore(type, { ...inner, block: true }) : type };
-  return seat.reader === 'fragment' ? flatWhereNeeded(field, !glsl && random.percent(50)) : field;
+  return boundary.reader === 'fragment' ? flatWhereNeeded(field, !glsl && random.percent(50)) : field;
 }
 
 function withStruct(field: Field, change: Partial<ShapeStruct>): Field {
@@ -130,22 +130,22 @@ function wrappedColor(random: Random): Field {
 }
 
 /** Grows by proposals, each kept if the port is still legal. */
-function randomPort(shop: Workshop, seat: Seat, plain: Port): Port {
+function randomPort(shop: Workshop, boundary: PortBoundary, plain: Port): Port {
   const { random, profile, size } = shop;
-  const between = seat.writer !== undefined && seat.reader !== undefined;
+  const between = boundary.writer !== undefined && boundary.reader !== undefined;
   let port: Port = { fields: [] };
   const propose = (change: Partial<Port>): void => {
     const next = { ...port, ...change };
-    const mute = between && next.fields.length > 0 && !carriesNews(next);
-    if (!mute && isLegalPort(next, seat, profile)) port = next;
+    const mute = between && next.fields.length > 0 && !isReadPerVertex(next);
+    if (!mute && isLegalPort(next, boundary, profile)) port = next;
   };
-  if (seat.role === 'colors') {
+  if (boundary.role === 'colors') {
     port = plain;
     propose({ fields: [wrappedColor(random)] });
   }
   const wanted = between ? random.between(1, size) : random.percent(40) ? 0 : random.between(1, Math.min(size, 4));
   for (let tries = 0; tries < 3 * wanted && port.fields.length < wanted; tries++) {
-    propose({ fields: [...port.fields, randomField(shop, seat, port.fields.at(-1))] });
+    propose({ fields: [...port.fields, randomField(shop, boundary, port.fields.at(-1))] });
   }
   if (port.fields.length === 0) return plain;
   for (const key of ['implicit', 'dense', 'loose', 'nestedPosition']) if (random.percent(15)) propose({ [key]: true });
@@ -161,11 +161,11 @@ function randomShape(profile: Profile, random: Random, size: number): Shape {
   const stages = longer.length > 0 && random.percent(Math.min(60, 25 * longer.length)) ? random.pick(longer) : simplest;
   const plain = plainShape(profile, stages);
   const shop = { random, profile, size, structs: [] };
-  const ports = plain.ports.map((port, index) => randomPort(shop, seatOf(stages, index), port));
-  const habits = HABITS.filter(
-    (habit) => allowsHabit(habit, profile) && random.percent(habit === 'one-file' ? 50 : 30),
+  const ports = plain.ports.map((port, index) => randomPort(shop, boundaryAt(stages, index), port));
+  const styles = CODING_STYLES.filter(
+    (style) => allowsStyle(style, profile) && random.percent(style === 'one-file' ? 50 : 30),
   );
-  return { ...plain, ports, habits: habits.filter((habit) => habit !== 'plain-arrays' || !habits.includes('copies')) };
+  return { ...plain, ports, styles: styles.filter((style) => style !== 'plain-arrays' || !styles.includes('copies')) };
 }
 
 export interface Generated {

@@ -4,7 +4,7 @@
 import { range } from '../base/collections.js';
 import { required } from '../base/errors.js';
 import type { Interpolation } from '../interface/types.js';
-import { DRIFT, type Pipeline, type Value } from './pipeline.js';
+import { DRIFT, type ShapePipeline, type Value } from './pipeline.js';
 
 /** Each has another w, which tells perspective from linear interpolation. */
 export const CORNERS = [
@@ -16,7 +16,7 @@ export const CORNERS = [
 /** Any two numbers differ by at least 1. */
 export const TOLERANCE = 0.25;
 
-export function shownValues({ links }: Pipeline): Value[] {
+export function shownValues({ links }: ShapePipeline): Value[] {
   return required(links.at(-2), "the fragment stage's inputs").inputs.values.filter(({ ignored }) => !ignored);
 }
 
@@ -42,7 +42,7 @@ export function pixelOf(shown: readonly Value[], x: number, interpolation?: Inte
 }
 
 /** With nothing to show, the first colour has its own numbers, as the others always do. */
-export function rowOf(pipeline: Pipeline): number[][] {
+export function rowOf(pipeline: ShapePipeline): number[][] {
   const shown = shownValues(pipeline);
   if (shown.length > 0) return shown.map((_, x) => pixelOf(shown, x));
   return [[...required(pipeline.links.at(-1)?.outputs.values[0], 'the first colour').numbers]];

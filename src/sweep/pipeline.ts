@@ -4,7 +4,7 @@ import { required } from '../base/errors.js';
 import { type Step, walk } from '../interface/leaves.js';
 import type { Direction, Stage, Variable } from '../interface/module.js';
 import { type Declaration, type Interpolation, type IoType, isInteger, type VectorType } from '../interface/types.js';
-import { type Field, type Port, placesOf, type Seat, type Shape, type ShapeType, seatOf } from './shape.js';
+import { boundaryAt, type Field, type Port, type PortBoundary, placesOf, type Shape, type ShapeType } from './shape.js';
 
 /** What each vertex adds to a number. It is more than any number, and twice it still fits a half exactly. */
 export const DRIFT = 500;
@@ -29,16 +29,16 @@ export interface Value {
 }
 
 /** One side of a port. Every location is stated here; a writer leaves them out where the port is implicit. */
-export interface End {
+export interface PortSide {
   readonly variables: readonly Variable[];
   readonly values: readonly Value[];
 }
 
-export interface Link extends Seat, Readonly<Record<Direction, End>> {
+export interface Link extends PortBoundary, Readonly<Record<Direction, PortSide>> {
   readonly port: Port;
 }
 
-export interface Pipeline extends Omit<Shape, 'ports'> {
+export interface ShapePipeline extends Omit<Shape, 'ports'> {
   readonly links: readonly Link[];
 }
 
@@ -86,7 +86,7 @@ function declare(fields: readonly Field[], prefix: string, base: number | undefi
 }
 
 /** One side, with its components numbered on from `after`. */
-export function endOf(port: Port, after: number, direction: Direction, prefix = 'v'): End {
+export function portSideOf(port: Port, after: number, direction: Direction, prefix = 'v'): PortSide {
   const ignored = new Set<Declaration>();
   const variables = declare(port.fields, prefix, 0, { reads: direction === 'inputs', dense: port.dense, ignored });
   let next = after;
@@ -114,14 +114,14 @@ export function endOf(port: Port, after: number, direction: Direction, prefix = 
   return { variables, values };
 }
 
-function linkOf(port: Port, seat: Seat, after: number, prefix: string): Link {
-  const [written, read] = [endOf(port, after, 'outputs', prefix), endOf(port, after, 'inputs', prefix)];
+function linkOf(port: Port, boundary: PortBoundary, after: number, prefix: string): Link {
+  const [written, read] = [portSideOf(port, after, 'outputs', prefix), portSideOf(port, after, 'inputs', prefix)];
   const readers = new Map(read.values.map((value) => [value.path, value]));
   // A tessellator may put any vertex first, so a flat value must be the same at all of them.
-  const unordered = seat.writer === 'tessellation-evaluation' && seat.reader === 'fragment';
+  const unordered = boundary.writer === 'tessellation-evaluation' && boundary.reader === 'fragment';
   const outputs = written.values.map((value) => {
     const { interpolation, sampling } = readers.get(value.path) ?? value;
-    const steady = seat.role === 'colors' || (unordered && interpolation === 'flat');
+    const steady = boundary.role === 'colors' || (unordered && interpolation === 'flat');
     return { ...value, interpolation, sampling, drifts: value.drifts && !steady };
   });
   const writers = new Map(outputs.map((value) => [value.path, value]));
@@ -129,7 +129,7 @@ function linkOf(port: Port, seat: Seat, after: number, prefix: string): Link {
     const { numbers, drifts } = required(writers.get(value.path), `the writer of ${value.path}`);
     return { ...value, numbers: numbers.slice(0, value.type.width), drifts };
   });
-  return { ...seat, port, outputs: { ...written, values: outputs }, inputs: { ...read, values: inputs } };
+  return { ...boundary, port, outputs: { ...written, values: outputs }, inputs: { ...read, values: inputs } };
 }
 
 const PREFIXES: Readonly<Partial<Record<Stage, string>>> = {
@@ -139,26 +139,27 @@ const PREFIXES: Readonly<Partial<Record<Stage, string>>> = {
   geometry: 'g',
 };
 
-function prefixOf({ role, writer }: Seat): string {
+function prefixOf({ role, writer }: PortBoundary): string {
   return role === 'attributes' ? 'a' : role === 'colors' ? 'c' : ((writer && PREFIXES[writer]) ?? 'v');
 }
 
 /** The last port is numbered first, so that the colours fit 8-bit targets. */
-export function pipelineOf({ ports, ...shape }: Shape): Pipeline {
+export function pipelineOf({ ports, ...shape }: Shape): ShapePipeline {
   const links: Link[] = [];
   let after = 0;
   for (const [index, port] of [...ports.entries()].reverse()) {
-    const seat = seatOf(shape.stages, index);
-    const link = linkOf(port, seat, after, prefixOf(seat));
+    const boundary = boundaryAt(shape.stages, index);
+    const link = linkOf(port, boundary, after, prefixOf(boundary));
     links.unshift(link);
     // The first colour's numbers are never written, so they may be used again.
-    const last = seat.role === 'colors' && link.outputs.values.length === 1 ? undefined : link.outputs.values.at(-1);
+    const last =
+      boundary.role === 'colors' && link.outputs.values.length === 1 ? undefined : link.outputs.values.at(-1);
     after = last?.numbers.at(-1) ?? after;
   }
   return { ...shape, links };
 }
 
-function flatEnd({ values }: End, { reader }: Seat): End {
+function flatSide({ values }: PortSide, { reader }: PortBoundary): PortSide {
   const flat = values.map((value): Value => {
     const { path, type, location, component, interpolation, sampling } = value;
     const qualifiers = reader === 'fragment' && { interpolation, sampling };
@@ -175,13 +176,13 @@ function flatEnd({ values }: End, { reader }: Seat): End {
 }
 
 /** The same values at the same locations, in the plainest GLSL: a partner for a stage in any other language. */
-export function asFlatGlsl({ stages, links }: Pipeline): Pipeline {
+export function asFlatGlsl({ stages, links }: ShapePipeline): ShapePipeline {
   const flat = links.map((link) => ({
     ...link,
-    outputs: flatEnd(link.outputs, link),
-    inputs: flatEnd(link.inputs, link),
+    outputs: flatSide(link.outputs, link),
+    inputs: flatSide(link.inputs, link),
   }));
-  return { language: 'glsl', stages, habits: [], links: flat };
+  return { language: 'glsl', stages, styles: [], links: flat };
 }
 
 /** What lies at one location. A component that nothing covers is a hole in `numbers`. */

@@ -2,21 +2,21 @@
 import type { Stage } from '../interface/module.js';
 import { isInteger, type Scalar } from '../interface/types.js';
 import type { Backend } from '../job/runner.js';
-import { colorTargets, endOf } from './pipeline.js';
+import { colorTargets, portSideOf } from './pipeline.js';
 import {
+  boundaryAt,
+  type CodingStyle,
   coreOf,
   type Field,
   footprint,
-  type Habit,
   isRead,
   type Port,
+  type PortBoundary,
   placesOf,
   readsArrays,
-  type Seat,
   type Shape,
   type ShapeLanguage,
   type ShapeStruct,
-  seatOf,
 } from './shape.js';
 
 /** What decides the shapes of a sweep, beside its seed. No device has a say. */
@@ -57,7 +57,7 @@ export function pipelinesFor({ language, backend, repaired, stages: taken }: Pro
 }
 
 /** Beyond 32 bits, the types that a backend's usual devices pass between stages. */
-export function scalarsFor({ language, backend }: Profile, { role }: Seat): Scalar[] {
+export function scalarsFor({ language, backend }: Profile, { role }: PortBoundary): Scalar[] {
   const usual: Scalar[] = ['f32', 'i32', 'u32'];
   if (role === 'attributes' || role === 'colors') return usual;
   if (language === 'msl') return [...usual, 'f16'];
@@ -67,16 +67,16 @@ export function scalarsFor({ language, backend }: Profile, { role }: Seat): Scal
 const isText = ({ language }: Profile): boolean => language === 'wgsl' || language === 'msl';
 const isHlsl = ({ language }: Profile): boolean => language === 'hlsl' || language === 'slang';
 
-export function allowsHabit(habit: Habit, profile: Profile): boolean {
-  if (habit === 'one-file') return profile.language !== 'glsl';
-  if (habit === 'leftover') return isText(profile) && profile.repaired;
-  return habit !== 'plain-arrays' || profile.language === 'msl';
+export function allowsStyle(style: CodingStyle, profile: Profile): boolean {
+  if (style === 'one-file') return profile.language !== 'glsl';
+  if (style === 'leftover') return isText(profile) && profile.repaired;
+  return style !== 'plain-arrays' || profile.language === 'msl';
 }
 
 /** Where a field stands. */
 interface Context {
   readonly profile: Profile;
-  readonly seat: Seat;
+  readonly boundary: PortBoundary;
   readonly port: Port;
   readonly parent?: ShapeStruct;
   /** It has a location of its own. */
@@ -84,21 +84,21 @@ interface Context {
   readonly inherited?: Field['interpolation'];
 }
 
-function hasLegalType({ type }: Field, { profile, seat, parent, located, port }: Context): boolean {
+function hasLegalType({ type }: Field, { profile, boundary, parent, located, port }: Context): boolean {
   const core = coreOf(type);
   const glsl = profile.language === 'glsl';
   if (isText(profile) && !profile.repaired && type.kind !== 'vector') return false;
-  if (core.kind === 'vector') return scalarsFor(profile, seat).includes(core.scalar);
+  if (core.kind === 'vector') return scalarsFor(profile, boundary).includes(core.scalar);
   // Direct3D gives a matrix a register for each column, and its semantic must not run into the next.
-  if (core.kind === 'matrix') return seat.role !== 'colors' && (!isHlsl(profile) || core.rows <= core.columns);
-  if (core.members.length === 0 || (glsl && seat.role !== 'varyings')) return false;
+  if (core.kind === 'matrix') return boundary.role !== 'colors' && (!isHlsl(profile) || core.rows <= core.columns);
+  if (core.members.length === 0 || (glsl && boundary.role !== 'varyings')) return false;
   if (core.block) {
-    const arrayed = readsArrays(seat.reader) || seat.writer === 'mesh';
+    const arrayed = readsArrays(boundary.reader) || boundary.writer === 'mesh';
     const single = type === core || (type.kind === 'array' && type.element === core && !arrayed);
     if (!glsl || parent || !single) return false;
   }
   if (core.numbered && !(type === core && located && (core.block || !glsl) && !core.stale)) return false;
-  return !core.stale || (isText(profile) && seat.role === 'varyings' && !port.implicit);
+  return !core.stale || (isText(profile) && boundary.role === 'varyings' && !port.implicit);
 }
 
 function hasLegalPlace(field: Field, before: Field | undefined, component: number, context: Context): boolean {
@@ -118,42 +118,42 @@ function hasLegalPlace(field: Field, before: Field | undefined, component: numbe
   return alike && !field.gap && field.component === undefined && footprint(field.type) <= footprint(before.type);
 }
 
-function hasLegalQualifiers(field: Field, { profile, seat, parent, inherited }: Context): boolean {
+function hasLegalQualifiers(field: Field, { profile, boundary, parent, inherited }: Context): boolean {
   const { interpolation, sampling, rate, oneSided } = field;
   const core = coreOf(field.type);
   const glsl = profile.language === 'glsl';
   if (rate) {
     const writer = rate === 'patch' ? 'tessellation-control' : 'mesh';
-    if (parent || seat.writer !== writer) return false;
+    if (parent || boundary.writer !== writer) return false;
     if (profile.language !== 'glsl') return false;
   }
   if (sampling && (interpolation === undefined || interpolation === 'flat')) return false;
-  if (oneSided && (!interpolation || !profile.uneven || seat.reader !== 'fragment')) return false;
+  if (oneSided && (!interpolation || !profile.uneven || boundary.reader !== 'fragment')) return false;
   if (interpolation) {
-    if (seat.role !== 'varyings' || inherited || rate === 'patch') return false;
+    if (boundary.role !== 'varyings' || inherited || rate === 'patch') return false;
     // GLSL qualifies variables and the members of blocks, and neither a block nor the members of a struct.
     if (glsl && ((parent && !parent.block) || (core.kind === 'struct' && core.block))) return false;
-    if ((!glsl || seat.writer === 'tessellation-control') && seat.reader !== 'fragment') return false;
+    if ((!glsl || boundary.writer === 'tessellation-control') && boundary.reader !== 'fragment') return false;
   }
-  if (core.kind !== 'vector' || core.scalar === 'f32' || seat.reader !== 'fragment') return true;
+  if (core.kind !== 'vector' || core.scalar === 'f32' || boundary.reader !== 'fragment') return true;
   const flatByDefault = isInteger(core.scalar) && !glsl && (profile.language !== 'wgsl' || profile.repaired);
   return (interpolation ?? inherited ?? (flatByDefault && 'flat')) === 'flat';
 }
 
-function hasLegalReader(field: Field, { profile, seat, port, parent, located }: Context): boolean {
+function hasLegalReader(field: Field, { profile, boundary, port, parent, located }: Context): boolean {
   const { narrowed, unread, ignored, moved } = field;
-  if (seat.role === 'colors') return !narrowed && !unread && !ignored && !moved;
+  if (boundary.role === 'colors') return !narrowed && !unread && !ignored && !moved;
   if (unread && (narrowed || ignored || moved)) return false;
   if (narrowed) {
     const core = coreOf(field.type);
     if (core.kind !== 'vector' || core.scalar === 'f64' || narrowed >= core.width) return false;
     // maintenance4 lets a vector shrink to a vector, never to a scalar.
-    if (seat.role === 'varyings' && !(profile.uneven && (narrowed > 1 || isText(profile)))) return false;
+    if (boundary.role === 'varyings' && !(profile.uneven && (narrowed > 1 || isText(profile)))) return false;
   }
-  if ((!unread && !moved) || seat.role === 'records') return true;
+  if ((!unread && !moved) || boundary.role === 'records') return true;
   if (!located || parent?.block) return false;
   // With no locations, only names can say what feeds what. HLSL and Slang go by the order, as Direct3D's signatures do.
-  return !port.implicit || (seat.role === 'varyings' && isText(profile));
+  return !port.implicit || (boundary.role === 'varyings' && isText(profile));
 }
 
 function areLegal(fields: readonly Field[], context: Context): boolean {
@@ -174,7 +174,7 @@ function areLegal(fields: readonly Field[], context: Context): boolean {
 
 /** The first colour carries what the fragment stage saw, and each target must be written from red on with no hole. */
 function areLegalColors(port: Port): boolean {
-  const { values } = endOf(port, 0, 'outputs');
+  const { values } = portSideOf(port, 0, 'outputs');
   const first = values[0]?.type;
   if (first?.scalar !== 'f32' || first.width !== 4) return false;
   const targets = colorTargets(values);
@@ -182,8 +182,8 @@ function areLegalColors(port: Port): boolean {
   return whole && targets.reduce((sum, { bytes }) => sum + bytes, 0) <= COLOR_BYTES;
 }
 
-export function isLegalPort(port: Port, seat: Seat, profile: Profile): boolean {
-  const { role, reader } = seat;
+export function isLegalPort(port: Port, boundary: PortBoundary, profile: Profile): boolean {
+  const { role, reader } = boundary;
   const { language, repaired, backend } = profile;
   if (role === 'attributes' && reader !== 'vertex' && port.fields.length > 0) return false;
   if (port.implicit && (role === 'records' || !(isHlsl(profile) || (isText(profile) && repaired)))) return false;
@@ -194,23 +194,23 @@ export function isLegalPort(port: Port, seat: Seat, profile: Profile): boolean {
   }
   const limit = role === 'colors' ? COLORS : role === 'attributes' ? ATTRIBUTES : LOCATIONS[backend];
   if (placesOf(port.fields).span > limit) return false;
-  if (!areLegal(port.fields, { profile, seat, port, located: role !== 'records' })) return false;
+  if (!areLegal(port.fields, { profile, boundary, port, located: role !== 'records' })) return false;
   return role !== 'colors' || areLegalColors(port);
 }
 
 /** What a stage finds wrong in its inputs travels on in its outputs, so the next must read some of each vertex. */
-export function carriesNews({ fields }: Port): boolean {
+export function isReadPerVertex({ fields }: Port): boolean {
   return fields.some((field) => isRead(field) && field.rate === undefined);
 }
 
-export function isLegal({ stages, ports, habits }: Shape, profile: Profile): boolean {
-  const news = stages.length > 2 || ports[0]?.fields.some(isRead);
+export function isLegal({ stages, ports, styles }: Shape, profile: Profile): boolean {
+  const relaysErrors = stages.length > 2 || ports[0]?.fields.some(isRead);
   return (
     pipelinesFor(profile).some((each) => `${each}` === `${stages}`) &&
-    habits.every((habit) => allowsHabit(habit, profile)) &&
+    styles.every((style) => allowsStyle(style, profile)) &&
     // C's arrays cannot be assigned.
-    !(habits.includes('plain-arrays') && habits.includes('copies')) &&
-    ports.every((port, index) => isLegalPort(port, seatOf(stages, index), profile)) &&
-    (!news || ports.slice(1, -1).every(carriesNews))
+    !(styles.includes('plain-arrays') && styles.includes('copies')) &&
+    ports.every((port, index) => isLegalPort(port, boundaryAt(stages, index), profile)) &&
+    (!relaysErrors || ports.slice(1, -1).every(isReadPerVertex))
   );
 }

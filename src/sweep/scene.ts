@@ -6,7 +6,7 @@ import type { Stage } from '../interface/module.js';
 import type { DrawDefinition, SceneDefinition, ShaderDefinition, StepDefinition } from '../scene/definition.js';
 import { TESSELLATION_BUFFERS } from '../targets/order.js';
 import { rowOf, TOLERANCE } from './picture.js';
-import { asFlatGlsl, cellsOf, colorTargets, DRIFT, type Link, type Pipeline, pipelineOf } from './pipeline.js';
+import { asFlatGlsl, cellsOf, colorTargets, DRIFT, type Link, pipelineOf, type ShapePipeline } from './pipeline.js';
 import type { Profile } from './rules.js';
 import type { Shape } from './shape.js';
 import { DIALECTS, type Source, writeSources } from './write/skeleton.js';
@@ -26,8 +26,8 @@ export interface Attempt {
   readonly control?: 'flat' | 'untouched';
 }
 
-export interface Staging {
-  readonly pipeline: Pipeline;
+export interface ShapeScene {
+  readonly pipeline: ShapePipeline;
   readonly sources: readonly Source[];
   /** It holds the sources' text as well as their names. */
   readonly scene: SceneDefinition;
@@ -58,7 +58,7 @@ function vertexInputOf({ outputs }: Link): Pick<SceneDefinition, 'buffers'> & Pi
 }
 
 function sourcesOf(
-  pipeline: Pipeline,
+  pipeline: ShapePipeline,
   { compiler, only }: Attempt,
 ): { sources: Source[]; shaders: ShaderDefinition[] } {
   const bare = only ? [only] : pipeline.stages;
@@ -81,7 +81,7 @@ function sourcesOf(
   return { sources, shaders };
 }
 
-export function stagingOf(attempt: Attempt): Staging {
+export function shapeSceneOf(attempt: Attempt): ShapeScene {
   const { shape, profile, compiler, only } = attempt;
   const pipeline = attempt.control === 'flat' ? asFlatGlsl(pipelineOf(shape)) : pipelineOf(shape);
   const { sources, shaders } = sourcesOf(pipeline, attempt);

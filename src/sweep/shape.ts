@@ -68,7 +68,7 @@ export interface Port {
  * - `leftover`: a struct that is no longer IO still has its attributes.
  * - `plain-arrays`: MSL arrays are C's, not `array<T, N>`.
  */
-export const HABITS = [
+export const CODING_STYLES = [
   'helpers',
   'early-return',
   'dynamic-index',
@@ -77,7 +77,7 @@ export const HABITS = [
   'leftover',
   'plain-arrays',
 ] as const;
-export type Habit = (typeof HABITS)[number];
+export type CodingStyle = (typeof CODING_STYLES)[number];
 
 export interface Shape {
   readonly language: ShapeLanguage;
@@ -85,19 +85,19 @@ export interface Shape {
   readonly stages: readonly Stage[];
   /** The inputs of each stage, and then the colours. */
   readonly ports: readonly Port[];
-  readonly habits: readonly Habit[];
+  readonly styles: readonly CodingStyle[];
 }
 
-export type Role = 'attributes' | 'varyings' | 'records' | 'colors';
+export type PortRole = 'attributes' | 'varyings' | 'records' | 'colors';
 
 /** Where a port lies. */
-export interface Seat {
-  readonly role: Role;
+export interface PortBoundary {
+  readonly role: PortRole;
   readonly writer: Stage | undefined;
   readonly reader: Stage | undefined;
 }
 
-export function seatOf(stages: readonly Stage[], port: number): Seat {
+export function boundaryAt(stages: readonly Stage[], port: number): PortBoundary {
   const [writer, reader] = [stages[port - 1], stages[port]];
   const role = !writer ? 'attributes' : !reader ? 'colors' : writer === 'compute' ? 'records' : 'varyings';
   return { role, writer, reader };
@@ -156,15 +156,15 @@ export function footprint(type: ShapeType): number {
   }
 }
 
-export interface Place {
+export interface FieldLocation {
   /** From the start of the port or the struct. */
   readonly location: number;
   readonly component: number | undefined;
 }
 
 /** The place of each field, and how many locations they span together. */
-export function placesOf(fields: readonly Field[], dense = false): { places: Place[]; span: number } {
-  const places: Place[] = [];
+export function placesOf(fields: readonly Field[], dense = false): { places: FieldLocation[]; span: number } {
+  const places: FieldLocation[] = [];
   let span = 0;
   for (const late of [false, true]) {
     for (const [index, field] of fields.entries()) {

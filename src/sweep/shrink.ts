@@ -75,12 +75,12 @@ function* shorterPipelines(shape: Shape, profile: Profile): Generator<Shape> {
 /** The boldest first. */
 function* candidatesOf(shape: Shape, profile: Profile): Generator<Shape> {
   const withPort = (index: number, port: Port): Shape => ({ ...shape, ports: shape.ports.with(index, port) });
-  if (shape.habits.length > 1) yield { ...shape, habits: [] };
+  if (shape.styles.length > 1) yield { ...shape, styles: [] };
   yield* shorterPipelines(shape, profile);
   for (const [index, plain] of plainShape(profile, shape.stages).ports.entries()) {
     if (shape.ports[index]?.fields.length) yield withPort(index, plain);
   }
-  for (const index of shape.habits.keys()) yield { ...shape, habits: shape.habits.toSpliced(index, 1) };
+  for (const index of shape.styles.keys()) yield { ...shape, styles: shape.styles.toSpliced(index, 1) };
   for (const [index, port] of shape.ports.entries()) {
     for (const plainer of unmarked(port, ['fields'])) yield withPort(index, plainer);
     for (const fields of smallerLists(port.fields)) yield withPort(index, { ...port, fields });

@@ -2,14 +2,23 @@
 import type { Stage } from '../interface/module.js';
 import type { Random } from './random.js';
 import { isLegal, type Profile, pipelinesFor } from './rules.js';
-import { type Field, HABITS, type Habit, type Port, type Shape, type ShapeType, seatOf, vector } from './shape.js';
+import {
+  boundaryAt,
+  CODING_STYLES,
+  type CodingStyle,
+  type Field,
+  type Port,
+  type Shape,
+  type ShapeType,
+  vector,
+} from './shape.js';
 
 export const COLOR: Field = { type: vector('f32', 4) };
 
 /** The least that each port can hold. */
 export function plainShape({ language }: Profile, stages: readonly Stage[]): Shape {
   const between = stages.slice(1).map((): Port => ({ fields: [{ type: vector('f32', 1) }] }));
-  return { language, stages, habits: [], ports: [{ fields: [] }, ...between, { fields: [COLOR] }] };
+  return { language, stages, styles: [], ports: [{ fields: [] }, ...between, { fields: [COLOR] }] };
 }
 
 const array = (element: ShapeType): ShapeType => ({ kind: 'array', element, length: 2 });
@@ -22,7 +31,7 @@ function nestings(type: ShapeType): ShapeType[] {
   return [type, ...wrap(type), ...wrap(type).flatMap(wrap)];
 }
 
-type Sketch = Port & { readonly habits?: readonly Habit[] };
+type Sketch = Port & { readonly styles?: readonly CodingStyle[] };
 
 /** A plain value follows each composite, since that is what a miscounted one runs into. */
 function sketchesOf(random: Random): { nested: Sketch[]; others: Sketch[]; arrayed: Sketch[] } {
@@ -70,7 +79,7 @@ function sketchesOf(random: Random): { nested: Sketch[]; others: Sketch[]; array
     before({ type: array(block(float()).type) }),
     { ...before({ type: array(float().type) }), dense: true },
     ...(['implicit', 'loose', 'nestedPosition'] as const).map((key) => ({ ...before({ type: pair }), [key]: true })),
-    ...HABITS.map((habit) => ({ ...before({ type: array(pair) }), habits: [habit] })),
+    ...CODING_STYLES.map((style) => ({ ...before({ type: array(pair) }), styles: [style] })),
   ];
   const rated = (['patch', 'primitive'] as const).map((rate) => before({ type: array(float().type), rate }));
   return {
@@ -83,9 +92,9 @@ function sketchesOf(random: Random): { nested: Sketch[]; others: Sketch[]; array
 export function smallShapes(profile: Profile, random: Random): Shape[] {
   const { nested, others, arrayed } = sketchesOf(random);
   const [plain = [], ...longer] = pipelinesFor(profile);
-  const put = (stages: readonly Stage[], at: number, { habits = [], ...port }: Sketch): Shape => {
+  const put = (stages: readonly Stage[], at: number, { styles = [], ...port }: Sketch): Shape => {
     const shape = plainShape(profile, stages);
-    return { ...shape, habits, ports: shape.ports.with(at, port) };
+    return { ...shape, styles, ports: shape.ports.with(at, port) };
   };
   const inputs = [...nested.slice(0, 5), ...nested.slice(8, 9), ...others.slice(1, 2)];
   const [, wrapped = COLOR.type, pair = COLOR.type] = nestings(COLOR.type);
@@ -98,7 +107,7 @@ export function smallShapes(profile: Profile, random: Random): Shape[] {
     ...longer.flatMap((stages) =>
       stages.flatMap((_, at) => {
         // The longest pipeline adds only one boundary to the others'.
-        const known = at === 0 || (stages.length === 5 && seatOf(stages, at).reader !== 'geometry');
+        const known = at === 0 || (stages.length === 5 && boundaryAt(stages, at).reader !== 'geometry');
         return known ? [] : arrayed.map((sketch) => put(stages, at, sketch));
       }),
     ),

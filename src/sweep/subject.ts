@@ -4,7 +4,7 @@ import { type CompilerUnderTest, takes } from '../compilers/under-test.js';
 import type { Stage } from '../interface/module.js';
 import type { Backend } from '../job/runner.js';
 import { canRead } from '../prepare/through.js';
-import type { Failure } from './examine.js';
+import type { FailedAttempt } from './examine.js';
 import { featuresOf } from './features.js';
 import type { Profile } from './rules.js';
 import type { Attempt } from './scene.js';
@@ -91,9 +91,9 @@ export function hasControl(shape: Shape): boolean {
 }
 
 /** Metal links stages by name, and only the custom of `user(locnN)` lets two compilers' stages meet there. */
-export function isNamedApart({ kind, attempt: { only, compiler, profile }, products }: Failure): boolean {
+export function isNamedApart({ kind, attempt: { only, compiler, profile }, stageOutputs }: FailedAttempt): boolean {
   if (!only || kind !== 'invalid-output' || compiler?.translationFor(profile.backend).to !== 'msl') return false;
-  return products.some(({ code }) => {
+  return stageOutputs.some(({ code }) => {
     const names = (typeof code === 'string' && code.match(/(?<=\buser\s*\(\s*)\w+/g)) || [];
     // With no user names, it links by the names of its members.
     return names.length === 0 || names.some((name) => !/^locn\d/.test(name));

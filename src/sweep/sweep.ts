@@ -8,7 +8,7 @@ import { forEachConcurrently } from '../harness/concurrency.js';
 import type { Harness } from '../harness/harness.js';
 import type { Shard } from '../harness/result.js';
 import type { Backend, Device } from '../job/runner.js';
-import { type Examined, Examiner, type Failure } from './examine.js';
+import { type Examined, Examiner, type FailedAttempt } from './examine.js';
 import { featuresOf } from './features.js';
 import { type Finding, Findings } from './findings.js';
 import { summaryOf, writeFinding } from './folder.js';
@@ -79,7 +79,7 @@ async function examineAll(examiner: Examiner, attempt: Attempt): Promise<Examine
   return told.length > 0 ? told : [{ status: 'unsupported', reason: 'its one stage does not link by `user(locnN)`' }];
 }
 
-class Ledger {
+class ShapeCounts {
   readonly tally: Tally = { shapes: 0, passed: 0, failed: 0, unsupported: 0, skipped: 0 };
   readonly features = new Map<string, number>();
   readonly reasons = new Map<string, SweepResult['reasons'][number]>();
@@ -131,20 +131,20 @@ export async function sweep(harness: Harness, options: SweepOptions): Promise<Sw
 
   // No shape comes twice, so nothing is kept on disk; but one stage's source does, as its shape is tried and shrunk.
   const examiner = new Examiner(harness, createCompilers({ cache: compiler ? 'memory' : false }));
-  const circumstances = { directory, version, seed, device: report.device, compilers: examiner.compilers };
-  const [generate, ledger, findings] = [
+  const context = { directory, version, seed, device: report.device, compilers: examiner.compilers };
+  const [generate, counts, findings] = [
     createGenerator(profiles, seed),
-    new Ledger(),
+    new ShapeCounts(),
     new Findings(examiner, halt.signal),
   ];
   const scenes = new Map<Finding, string>();
   let planned = 0;
   for (const _ of indicesOf(count, shard)) planned++;
   const tell = (): void =>
-    onProgress?.({ done: ledger.tally.shapes, planned, failed: ledger.tally.failed, findings: scenes.size });
+    onProgress?.({ done: counts.tally.shapes, planned, failed: counts.tally.failed, findings: scenes.size });
 
   /** The failures of each shape that has ended and is not yet taken up. */
-  const waiting = new Map<number, Failure[]>();
+  const waiting = new Map<number, FailedAttempt[]>();
   let wake = (): void => {};
 
   async function tryShape(index: number): Promise<void> {
@@ -153,7 +153,7 @@ export async function sweep(harness: Harness, options: SweepOptions): Promise<Sw
     // Ctrl-C also ends the compilers; hear of it before blaming a shape for that.
     if (results.some(({ status }) => status !== 'passed')) await setImmediate();
     if (halt.signal.aborted) return;
-    ledger.enter(attempt, results);
+    counts.enter(attempt, results);
     waiting.set(
       index,
       results.filter((result) => result.status === 'failed'),
@@ -172,7 +172,7 @@ export async function sweep(harness: Harness, options: SweepOptions): Promise<Sw
       for (const failure of waiting.get(index) ?? []) {
         if (halt.signal.aborted) return;
         const found = await findings.add(index, failure);
-        if (found) scenes.set(found, await writeFinding(found, circumstances));
+        if (found) scenes.set(found, await writeFinding(found, context));
         tell();
       }
       if (halt.signal.aborted) return;
@@ -194,7 +194,7 @@ export async function sweep(harness: Harness, options: SweepOptions): Promise<Sw
   const reports: FindingReport[] = [];
   for (const finding of findings.ranked) {
     const { failure, shapes, shrunk } = finding;
-    const scene = scenes.get(finding) ?? (await writeFinding(finding, circumstances));
+    const scene = scenes.get(finding) ?? (await writeFinding(finding, context));
     const [index = 0] = shapes;
     reports.push({
       summary: summaryOf(finding),
@@ -207,9 +207,9 @@ export async function sweep(harness: Harness, options: SweepOptions): Promise<Sw
     });
   }
   return {
-    ...{ backend, device: report.device, validation: report.validation, ...ledger.tally, time },
-    features: Object.fromEntries([...ledger.features].sort(([a], [b]) => (a < b ? -1 : 1))),
+    ...{ backend, device: report.device, validation: report.validation, ...counts.tally, time },
+    features: Object.fromEntries([...counts.features].sort(([a], [b]) => (a < b ? -1 : 1))),
     findings: reports,
-    reasons: [...ledger.reasons.values()].sort((a, b) => b.shapes - a.shapes),
+    reasons: [...counts.reasons.values()].sort((a, b) => b.shapes - a.shapes),
   };
 }

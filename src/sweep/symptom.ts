@@ -2,7 +2,7 @@
 import { required } from '../base/errors.js';
 import type { Mismatch } from '../compare/expectation.js';
 import { pixelOf, shownValues, TOLERANCE } from './picture.js';
-import type { Pipeline } from './pipeline.js';
+import type { ShapePipeline } from './pipeline.js';
 
 /** Worst first: a wrong value raises no error anywhere. */
 export const FINDING_KINDS = ['wrong-value', 'crash', 'invalid-output', 'refusal'] as const;
@@ -70,7 +70,7 @@ const listed = (numbers: readonly number[]): string => {
 };
 
 /** `row` is the first target as it was drawn, four floats a pixel. */
-export function wrongValue(pipeline: Pipeline, row: Float32Array, mismatch: Mismatch, message: string): Symptom {
+export function wrongValue(pipeline: ShapePipeline, row: Float32Array, mismatch: Mismatch, message: string): Symptom {
   const shown = shownValues(pipeline);
   const actualAt = (x: number): number[] => Array.from(row.subarray(4 * x, 4 * x + 4));
   const shows = (x: number, expected: readonly number[]): boolean =>

@@ -97,13 +97,13 @@ export function staleFaults(module: ShaderModule): Fault[] {
 }
 
 /** A text module is compiled whole, so a fault in an entry point that the pipeline leaves out fails it too. */
-export function bystanders(module: ShaderModule, chosen: readonly EntryPoint[]): EntryPoint[] {
+export function otherEntryPoints(module: ShaderModule, chosen: readonly EntryPoint[]): EntryPoint[] {
   return module.dialect === 'spirv' ? [] : module.entryPoints.filter((each) => !chosen.includes(each));
 }
 
 function moduleFaults(module: ShaderModule, chosen: readonly EntryPoint[]): Fault[] {
   const home = HOMES[module.dialect];
-  const sides = bystanders(module, chosen).flatMap(sidesOf);
+  const sides = otherEntryPoints(module, chosen).flatMap(sidesOf);
   return [...sides.flatMap((side) => sideFaults(side, home)), ...staleFaults(module)];
 }
 

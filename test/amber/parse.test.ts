@@ -5,13 +5,13 @@ import { lower } from '../../src/amber/lower.js';
 import { parseAmber } from '../../src/amber/parse.js';
 import { Unsupported } from '../../src/base/errors.js';
 import { SceneError } from '../../src/scene/scene.js';
-import { COMPUTE, FILES, scratchFolder, trialOf } from './support.js';
+import { COMPUTE, FILES, scratchFolder, testCaseOf } from './support.js';
 
 const put = scratchFolder();
 const GRAPHICS = 'SHADER vertex v PASSTHROUGH\nBUFFER b FORMAT R8_UNORM\nPIPELINE graphics p\nATTACH v\n';
 
 async function bytesOf(declarations: string) {
-  const { script } = await trialOf(`${declarations}\nEXPECT b IDX 0 EQ 0`);
+  const { script } = await testCaseOf(`${declarations}\nEXPECT b IDX 0 EQ 0`);
   return [...Buffer.concat([script.buffers[0].data ?? new Uint8Array()], script.buffers[0].size)];
 }
 
@@ -41,21 +41,21 @@ describe('data', () => {
   });
 
   test('SPIRV-HEX is bytes', async () => {
-    const { script } = await trialOf(
+    const { script } = await testCaseOf(
       'SHADER compute c SPIRV-HEX\n0x03 0x02\n23 7\nEND\nPIPELINE compute p\nATTACH c\nEND',
     );
     expect(script.idleShaders).toMatchObject([{ language: 'spirv', content: Uint8Array.of(3, 2, 0x23, 7) }]);
   });
 
   test('END within a word does not end a shader', async () => {
-    const { script } = await trialOf(
+    const { script } = await testCaseOf(
       'SHADER compute c GLSL\nBLEND\nEND_X END;\nEND # here\nPIPELINE compute p\nATTACH c\nEND',
     );
     expect(script.idleShaders).toMatchObject([{ content: 'BLEND\nEND_X END;\n', firstLine: 3 }]);
   });
 
   test('bytes that have not changed are read once', async () => {
-    const { script, expectations } = await trialOf(
+    const { script, expectations } = await testCaseOf(
       'BUFFER b DATA_TYPE int8 DATA 1 END\nREPEAT 3\nEXPECT b IDX 0 EQ 1\nEND',
     );
     expect([script.commands.length, expectations.length]).toEqual([1, 3]);
@@ -117,7 +117,7 @@ test.each([
   ['BUFFER b FORMAT R8_UINT\nBUFFER c FORMAT R8_UINT\nEXPECT b EQ_BUFFER c', 4, 'b is empty'],
   ['IMAGE b FORMAT D16_UNORM WIDTH 1\nEXPECT b IDX 0 0 SIZE 1 1 EQ_RGB 0 0 0', 3, 'cannot be compared with a colour'],
 ])('a mistake gets its file, line and cause: %j', async (body, line, cause) => {
-  const error = await trialOf(body).catch((thrown) => thrown);
+  const error = await testCaseOf(body).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(SceneError);
   expect(error.message).toContain(cause);
   expect(error.message).toMatch(new RegExp(`^t\\.amber:${line}: `));
@@ -139,11 +139,11 @@ test('a file that is not AmberScript is a mistake', async () => {
 
 test('structs that double at each level are refused before they are laid out', async () => {
   const levels = Array.from({ length: 60 }, (_, level) => `STRUCT s${level + 1}\ns${level} a\ns${level} b\nEND`);
-  await expect(trialOf(['STRUCT s0\nfloat a\nEND', ...levels].join('\n'))).rejects.toThrow('limit of 4096 scalars');
+  await expect(testCaseOf(['STRUCT s0\nfloat a\nEND', ...levels].join('\n'))).rejects.toThrow('limit of 4096 scalars');
 });
 
 test('a long run of digits is refused at once', async () => {
-  await expect(trialOf(`REPEAT ${'1'.repeat(2 ** 20)}x`)).rejects.toThrow(/expected the count.*"1{60}\.\.\."$/);
+  await expect(testCaseOf(`REPEAT ${'1'.repeat(2 ** 20)}x`)).rejects.toThrow(/expected the count.*"1{60}\.\.\."$/);
 });
 
 test('a mutated file loads, or is refused with a line that it has', async () => {

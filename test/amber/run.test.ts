@@ -24,7 +24,7 @@ function open(backend: Backend) {
   afterAll(() => harness.close());
   return (file: string) =>
     loadAmber(file)
-      .then(async (scene) => (await harness.judge(scene.trialOn(backend), { file })).verdict)
+      .then(async (scene) => (await harness.judge(scene.caseFor(backend), { file })).verdict)
       .catch(verdictOn);
 }
 

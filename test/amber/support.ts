@@ -20,6 +20,6 @@ export function scratchFolder() {
 }
 
 /** `body` starts on line 2. */
-export const trialOf = async (body: string, file = 't.amber') => lower(await parseAmber(file, `#!amber\n${body}`));
+export const testCaseOf = async (body: string, file = 't.amber') => lower(await parseAmber(file, `#!amber\n${body}`));
 
 export const COMPUTE = 'SHADER compute c GLSL\n#version 450\nvoid main() {}\nEND\n';

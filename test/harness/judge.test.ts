@@ -9,7 +9,7 @@ const step = { kind: 'dispatch', shaders: [{ file: 'tests/location.wgsl' }] };
 
 /** Two dispatches, of which the second must be rejected. Rejections are by the job's numbering. */
 async function verdictOf({ obstacles = [], rejections = [], outcome, pattern = /location/i, expected = true }) {
-  const trial = {
+  const testCase = {
     script: { commands: [step, step] },
     lines: [3, 7],
     expectations: [],
@@ -17,7 +17,7 @@ async function verdictOf({ obstacles = [], rejections = [], outcome, pattern = /
   };
   const origins = [0, 1].filter((index) => !obstacles.some(({ command }) => command === index));
   const prepared = { job: { commands: origins.map(() => step) }, origins, obstacles, traces: [] };
-  return judge(trial, prepared, async () => outcome ?? { kind: 'done', reads: [], rejections }, { file: 'a.yaml' });
+  return judge(testCase, prepared, async () => outcome ?? { kind: 'done', reads: [], rejections }, { file: 'a.yaml' });
 }
 
 describe('rejected', () => {

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { createCompilers } from '../../src/compilers/create.js';
 import { readWgsl } from '../../src/dialects/wgsl/read.js';
-import { mendForVulkan } from '../../src/prepare/naga-output.js';
+import { adaptToVulkan } from '../../src/prepare/naga-output.js';
 import { wgslAsSpirv } from '../../src/prepare/wgsl.js';
 import { expectComputed, f32, ramp, useRunners } from './dawn/harness.js';
 
@@ -12,7 +12,7 @@ const compilers = createCompilers({ cache: true });
 async function listingOf(text, drawsPoints = false) {
   const module = readWgsl({ file: 'a.wgsl', text });
   const [entryPoint] = module.entryPoints;
-  const words = mendForVulkan(
+  const words = adaptToVulkan(
     await wgslAsSpirv({ module, entryPoint, constants: [] }, compilers),
     entryPoint,
     drawsPoints,

@@ -33,6 +33,6 @@ test('the docs name every key of a scene and every option of run', () => {
 test("the docs' first scene loads", async () => {
   const [, text] = /```yaml\n(.*?)```/s.exec(page('scenes.md'));
   const at = folderWith({ 'a.scene.yaml': text, 'shader.vert': '', 'shader.frag': '', 'sum.comp': '' });
-  const { expectations } = (await loadSceneFile(at('a.scene.yaml'))).trialOn('dawn');
+  const { expectations } = (await loadSceneFile(at('a.scene.yaml'))).caseFor('dawn');
   expect(expectations.map(({ kind }) => kind)).toEqual(['values', 'color', 'picture']);
 });

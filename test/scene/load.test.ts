@@ -8,9 +8,9 @@ import { folderWith } from '../compilers/support.js';
 
 const SHADERS = { 'a.wgsl': '', 'b.comp': '', 'notes.txt': '' };
 
-async function trialOf(text, backend = 'vulkan', files = {}) {
+async function testCaseOf(text, backend = 'vulkan', files = {}) {
   const at = folderWith({ ...SHADERS, ...files, 'a.scene.yaml': text });
-  return (await loadSceneFile(at('a.scene.yaml'))).trialOn(backend);
+  return (await loadSceneFile(at('a.scene.yaml'))).caseFor(backend);
 }
 
 /** The step stands on line 7. */
@@ -87,7 +87,7 @@ describe('a mistake has its file, line and cause', () => {
     [`\nversion: 2\n${withStep('{}')}`, 2, 'version: cannot be 2'],
     ['', 1, 'expected a map, not nothing'],
   ])('%#: $2', async (text, line, cause) => {
-    const error = await trialOf(text).catch((each) => each);
+    const error = await testCaseOf(text).catch((each) => each);
     expect(error.message).toContain(cause);
     expect(error.message).toContain(`a.scene.yaml:${line}: `);
     expect(error.line).toBe(line);
@@ -111,7 +111,7 @@ describe('limits', () => {
     ['total', `steps: [{}]\nimages: { ${five} }`, 'limit of 1024 MiB'],
     ['commands', draw('repeat: 100000'), 'limit of 100000 commands'],
   ])('on %s', async (_, text, cause) => {
-    await expect(trialOf(text)).rejects.toThrow(cause);
+    await expect(testCaseOf(text)).rejects.toThrow(cause);
   });
 });
 
@@ -120,21 +120,21 @@ test('a flood of mistakes is still a mistake', async () => {
 });
 
 test('a backend that the scene leaves out is a skip', async () => {
-  await expect(trialOf(`backends: [dawn]\n${draw('')}`)).rejects.toThrow(Unsupported);
-  await expect(trialOf(withStep('dispatch: { shaders: { dawn: [a.wgsl] } }'))).rejects.toThrow(Unsupported);
+  await expect(testCaseOf(`backends: [dawn]\n${draw('')}`)).rejects.toThrow(Unsupported);
+  await expect(testCaseOf(withStep('dispatch: { shaders: { dawn: [a.wgsl] } }'))).rejects.toThrow(Unsupported);
 });
 
 test('a define keeps its spelling, and the nearest one wins', async () => {
   const step = 'dispatch: { shaders: [{ file: b.comp, defines: { A: 1.0 } }], defines: { A: 2, B: 0x10, C: true } }';
-  const { commands } = (await trialOf(`defines: { B: 3, D: null, E: 4 }\n${withStep(step)}`)).script;
+  const { commands } = (await testCaseOf(`defines: { B: 3, D: null, E: 4 }\n${withStep(step)}`)).script;
   expect(commands[1].shaders[0].defines).toEqual({ A: '1.0', B: '0x10', C: '1', D: '', E: '4' });
 });
 
 test('JSON, CRLF and a byte-order mark make no difference', async () => {
   const text = withStep('expect: { image: color, color: [1, 2, 3, 4] }');
-  const plain = await trialOf(text);
-  expect(await trialOf(`\ufeff${text.replaceAll('\n', '\r\n')}`)).toEqual(plain);
-  expect((await trialOf(JSON.stringify(parseYaml(text, '').data, null, '\t'))).script).toEqual(plain.script);
+  const plain = await testCaseOf(text);
+  expect(await testCaseOf(`\ufeff${text.replaceAll('\n', '\r\n')}`)).toEqual(plain);
+  expect((await testCaseOf(JSON.stringify(parseYaml(text, '').data, null, '\t'))).script).toEqual(plain.script);
 });
 
 test.each([
@@ -146,7 +146,7 @@ test.each([
   ['{ format: bgra8unorm, data: [1, 2, 3, 4] }', 4, '03020104'],
   ['{ file: raw.bin, fields: [{ offset: 3, type: u16, data: [258] }] }', 5, '6162000201'],
 ])('the buffer %s', async (buffer, size, bytes) => {
-  const [built] = (await trialOf(withBuffer(buffer), 'vulkan', { 'raw.bin': 'ab' })).script.buffers;
+  const [built] = (await testCaseOf(withBuffer(buffer), 'vulkan', { 'raw.bin': 'ab' })).script.buffers;
   expect([built.size, Buffer.from(built.data).toString('hex')]).toEqual([size, bytes]);
 });
 
@@ -154,18 +154,18 @@ test("an image is filled from a PNG in its own format's order", async () => {
   const png = await encodePng({ width: 1, height: 2, data: Uint8Array.of(1, 2, 3, 4, 5, 6, 7, 8) });
   const text =
     'images: { a: { format: bgra8unorm, size: [1, 1, 2], file: a.PNG } }\nsteps: [expect: { image: a, color: 1 }]';
-  const [upload] = (await trialOf(text, 'dawn', { 'a.PNG': png })).script.commands;
+  const [upload] = (await testCaseOf(text, 'dawn', { 'a.PNG': png })).script.commands;
   expect([...upload.data]).toEqual([3, 2, 1, 4, 7, 6, 5, 8]);
 });
 
 test('a draw clears only when told to, and a read is shared only while nothing comes between', async () => {
   const look = '\n  - expect: { buffer: total, equals: [0] }';
-  const kindsOf = async (text) => (await trialOf(text)).script.commands.map(({ kind }) => kind);
+  const kindsOf = async (text) => (await testCaseOf(text)).script.commands.map(({ kind }) => kind);
   expect(await kindsOf(draw('') + look + look)).toEqual(['read-buffer', 'draw', 'read-buffer']);
   expect(await kindsOf(draw('clear: true, repeat: 2'))).toEqual(['read-buffer', 'clear', 'draw', 'draw']);
 });
 
-test('no mutation of a scene gets anything but a trial or a plain refusal', async () => {
+test('no mutation of a scene gets anything but a testCase or a plain refusal', async () => {
   const file = folderWith(SHADERS)('a.scene.yaml');
   const keys = 'clear: { depth: 1 }, vertexBuffers: [{ buffer: total, attributes: [{ location: 0, format: uint8 }] }]';
   const seed = `${draw(keys)}  - expect: { image: color, color: [1, 2], rect: [0, 0, 1, 1] }\n  - copy: { from: total, to: color }`;
@@ -189,7 +189,7 @@ test('no mutation of a scene gets anything but a trial or a plain refusal', asyn
     async (edits) => {
       try {
         const { data, origin } = parseYaml(edits.reduce((all, [at, word]) => all.with(at, word), words).join(''), file);
-        (await sceneFrom(data, origin)).trialOn('dawn');
+        (await sceneFrom(data, origin)).caseFor('dawn');
       } catch (error) {
         expect(error).toBeInstanceOf(UserError);
       }
@@ -214,11 +214,11 @@ steps:
   - expect: { image: color, color: [0] }
 `;
   const judged = async (rejected, backend) =>
-    (await trialOf(scene(rejected), backend)).expectations.map(({ line }) => line);
+    (await testCaseOf(scene(rejected), backend)).expectations.map(({ line }) => line);
 
   test('waives there only what it might have reached, and says so', async () => {
     expect(await judged('{ dawn: x }', 'dawn')).toEqual([5, 10, 13]);
-    expect((await trialOf(scene('{ dawn: x }'), 'dawn')).notes).toHaveLength(3);
+    expect((await testCaseOf(scene('{ dawn: x }'), 'dawn')).notes).toHaveLength(3);
     expect(await judged('{ dawn: x }', 'vulkan')).toEqual([5, 7, 9, 10, 11, 13]);
   });
 
@@ -231,7 +231,7 @@ steps:
 
   test('must be accepted on the others', async () => {
     const text = 'steps:\n  - dispatch: { shaders: [b.comp], rejected: { dawn: x } }';
-    expect(await trialOf(text, 'vulkan')).toMatchObject({ passesByRunning: true, rejections: [] });
-    expect(await trialOf(text, 'dawn')).toMatchObject({ passesByRunning: false, rejections: [{ command: 0 }] });
+    expect(await testCaseOf(text, 'vulkan')).toMatchObject({ passesByRunning: true, rejections: [] });
+    expect(await testCaseOf(text, 'dawn')).toMatchObject({ passesByRunning: false, rejections: [{ command: 0 }] });
   });
 });

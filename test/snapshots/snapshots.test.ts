@@ -77,7 +77,7 @@ function describeBindings({ commands, buffers, images }) {
 describe('a backend is given', () => {
   const cases = Object.entries(SCENES).flatMap(([name, backends]) => backends.map((backend) => [name, backend]));
   test.for(cases)('%s on %s', async ([name, backend], context) => {
-    const { script } = (await loadScene(`scenes/${name}.scene.yaml`)).trialOn(backend);
+    const { script } = (await loadScene(`scenes/${name}.scene.yaml`)).caseFor(backend);
     const { job, obstacles, traces } = await prepareJob(script, { backend, device: report, compilers });
     expect(obstacles).toEqual([]);
     const texts = await Promise.all(job.shaders.map(async ({ label, code }) => `\n# ${label}\n${await textOf(code)}`));

@@ -20,7 +20,7 @@ const sizeOf = ({ ports }) => ports.flatMap(({ fields }) => allFields(fields)).l
 const plain = (language, ...fields) => ({
   language,
   stages: ['vertex', 'fragment'],
-  habits: [],
+  styles: [],
   ports: [{ fields: [] }, { fields }, { fields: [{ type: vector('f32', 4) }] }],
 });
 
@@ -121,7 +121,7 @@ test('shrinking leaves only what the failure needs, and tries only legal shapes'
       return needs(each) ? each : undefined;
     };
     for await (const smaller of shrink(shape, profile, fails)) smallest = smaller;
-    expect(smallest.habits).toEqual([]);
+    expect(smallest.styles).toEqual([]);
     // The colour, an array of a struct of one member, perhaps another field for the gap, and one for each boundary.
     expect(sizeOf(smallest)).toBeLessThanOrEqual(3 + smallest.stages.length);
   }

@@ -1,4 +1,5 @@
 // The stand-in's MSL compiler: reads and checks a source, turns it into C++ and has that compiled.
+
 import { groupBy } from '../../../src/base/collections.js';
 import { Unsupported } from '../../../src/base/errors.js';
 import { type Analysis, analyse } from '../../../src/dialects/msl/analyse.js';
@@ -7,6 +8,7 @@ import { type Diagnostic, isError, summarize } from '../../../src/interface/diag
 import type { ShaderModule } from '../../../src/interface/module.js';
 import { ShaderError } from '../../../src/interface/shader-error.js';
 import { positionOf } from '../../../src/interface/source.js';
+import { Rejected } from '../../../src/job/runner.js';
 import { checkModule, checkPipeline } from '../../../src/targets/check.js';
 import { writeCallers } from './caller.js';
 import { checkConstantsSet, functionConstants } from './constants.js';
@@ -14,16 +16,11 @@ import { gapIn } from './gaps.js';
 import type { Toolchain } from './toolchain.js';
 import { SOURCE_NAME, translate } from './translate.js';
 
-/** What Metal would return as an `NSError`. */
-export class Refused extends Error {
-  override readonly name = 'Refused';
-}
-
 const MOST_ERRORS = 10;
 
 function refuseErrors(diagnostics: readonly Diagnostic[]): void {
   const errors = diagnostics.filter(isError);
-  if (errors.length > 0) throw new Refused(errors.slice(0, MOST_ERRORS).map(summarize).join('\n'));
+  if (errors.length > 0) throw new Rejected(errors.slice(0, MOST_ERRORS).map(summarize).join('\n'));
 }
 
 /** An error inside our headers is put at the line of the shader that led to it. */
@@ -53,7 +50,7 @@ function explain(output: string, { unit }: Analysis): Error {
   if (own) return new Unsupported(`the Metal stand-in's library has no \`${own.name}\` (line ${own.line})`);
   // From the first gap on, the errors may be ours alone, and must not satisfy a `rejected`.
   const end = errors.findIndex((error) => error.line === gaps[0]?.line);
-  return new Refused(
+  return new Rejected(
     errors
       .slice(0, end < 0 ? undefined : end)
       .slice(0, MOST_ERRORS)
@@ -62,7 +59,7 @@ function explain(output: string, { unit }: Analysis): Error {
   );
 }
 
-/** One source, for as long as a job lasts. Each method throws `Refused` or `Unsupported`. */
+/** One source, for as long as a job lasts. Each method throws `Rejected` or `Unsupported`. */
 class Source {
   readonly module: ShaderModule;
   readonly #analysis: Analysis;
@@ -88,7 +85,7 @@ class Source {
     const constants = functionConstants(this.#analysis, lines);
     if (name !== null) {
       const entry = this.#analysis.entries.find(({ entryPoint }) => entryPoint.name === name);
-      if (!entry) throw new Refused(`Function ${name} was not found in the library`);
+      if (!entry) throw new Rejected(`Function ${name} was not found in the library`);
       const unsupported = this.#callers.unsupported.get(name);
       if (unsupported) throw unsupported;
       checkConstantsSet(this.#analysis, constants, entry.syntax);
@@ -119,7 +116,9 @@ export class Compiler {
       return this.#source(text).specialize(name, constants);
     } catch (error) {
       if (!(error instanceof ShaderError)) throw error;
-      throw new Refused(`${SOURCE_NAME}${error.span ? `:${positionOf(error.span).line}` : ''}: error: ${error.reason}`);
+      throw new Rejected(
+        `${SOURCE_NAME}${error.span ? `:${positionOf(error.span).line}` : ''}: error: ${error.reason}`,
+      );
     }
   }
 

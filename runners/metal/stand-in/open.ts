@@ -1,8 +1,9 @@
 // Loads the stand-in in place of Apple's libraries, and serves as its MSL compiler.
+
 import koffi from 'koffi';
-import { type RunnerOptions, Unsupported } from '../../../src/job/runner.js';
+import { Rejected, type RunnerOptions, Unsupported } from '../../../src/job/runner.js';
 import type { MetalLibrary } from '../library.js';
-import { Compiler, Refused } from './compiler.js';
+import { Compiler } from './compiler.js';
 import { Toolchain } from './toolchain.js';
 
 const TEXT = 'const char *';
@@ -26,8 +27,8 @@ export async function openStandIn({ cacheDirectory, cache }: RunnerOptions): Pro
       reply(work() ?? '');
       return true;
     } catch (error) {
-      if (!(error instanceof Refused)) escaped.push(error);
-      reply(error instanceof Refused ? error.message : 'the stand-in cannot compile this');
+      if (!(error instanceof Rejected)) escaped.push(error);
+      reply(error instanceof Rejected ? error.message : 'the stand-in cannot compile this');
       return false;
     }
   }

@@ -5,7 +5,7 @@ import type { Socket } from 'node:net';
 import { required } from '../../base/errors.js';
 import { scriptPath } from '../../base/files.js';
 import { environmentWith, NO_CONSOLE } from '../environment.js';
-import { compilerTime, crash, hang, Refusal, type Tool, timeLimit } from '../tool.js';
+import { CompilerError, compilerTime, crash, hang, type Tool, timeLimit } from '../tool.js';
 import type { Reply, Request } from './protocol.js';
 
 const OUTPUT_TAIL = 2000;
@@ -14,7 +14,7 @@ interface Call {
   readonly name: string;
   readonly request: Request;
   resolve(reply: Reply): void;
-  reject(refusal: Refusal): void;
+  reject(refusal: CompilerError): void;
 }
 
 class Worker {
@@ -86,7 +86,7 @@ class Worker {
   }
 
   /** Blames the first call, and gives the others to a new process. */
-  #abandon(blame: (name: string) => Refusal): void {
+  #abandon(blame: (name: string) => CompilerError): void {
     const call = this.#next();
     call?.reject(blame(call.name));
     this.#restart();
@@ -114,7 +114,7 @@ function ask(name: string, identity: string, prefixes: readonly string[], reques
 }
 
 function bytesOf(reply: Reply): Uint8Array | undefined {
-  if (reply.kind === 'refused') throw new Refusal(reply.message.trim());
+  if (reply.kind === 'refused') throw new CompilerError(reply.message.trim());
   return reply.kind === 'done' ? reply.bytes : undefined;
 }
 

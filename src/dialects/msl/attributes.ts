@@ -1,12 +1,14 @@
 // MSL's attributes, to the model's and back (specification, section 5.2).
+
 import { ShaderError } from '../../interface/shader-error.js';
 import type { Attributes, Interpolation, Sampling } from '../../interface/types.js';
-import { type Environment, Undecided } from './resolve.js';
+import { Undecided } from './resolve.js';
 import type { Attribute, Declarator } from './syntax.js';
 import { spell } from './tokens.js';
+import type { Resolver } from './types.js';
 
 /** What a declaration is to its entry point, which decides whose number is its location. `data` takes anyone's. */
-export type Role = 'attribute' | 'varying' | 'color' | 'data';
+export type AttributeUse = 'attribute' | 'varying' | 'color' | 'data';
 
 const BUILT_INS: ReadonlySet<string> = new Set(
   `amplification_count amplification_id barycentric_coord base_instance base_vertex clip_distance depth
@@ -37,7 +39,7 @@ export function isIoAttribute(attribute: Attribute): boolean {
 }
 
 /** Nothing where a function constant decides it. */
-export function indexOf(attribute: Attribute, declarator: Declarator, environment: Environment): number | undefined {
+export function indexOf(attribute: Attribute, declarator: Declarator, environment: Resolver): number | undefined {
   try {
     return environment.count(attribute.arguments, declarator.span);
   } catch (error) {
@@ -46,14 +48,14 @@ export function indexOf(attribute: Attribute, declarator: Declarator, environmen
   }
 }
 
-export function hasUndecidedIndex(declarator: Declarator, environment: Environment): boolean {
+export function hasUndecidedIndex(declarator: Declarator, environment: Resolver): boolean {
   const indexed = declarator.attributes.filter(
     ({ name }) => name === 'attribute' || name === 'color' || name === 'index',
   );
   return indexed.some((attribute) => indexOf(attribute, declarator, environment) === undefined);
 }
 
-function readOne(attribute: Attribute, declarator: Declarator, role: Role, environment: Environment): Attributes {
+function readOne(attribute: Attribute, declarator: Declarator, role: AttributeUse, environment: Resolver): Attributes {
   const { name } = attribute;
   const numbered = (key: 'location' | 'index'): Attributes => {
     const index = indexOf(attribute, declarator, environment);
@@ -85,7 +87,7 @@ function readOne(attribute: Attribute, declarator: Declarator, role: Role, envir
   return isBuiltIn(attribute) ? { builtIn: name } : {};
 }
 
-export function readAttributes(declarator: Declarator, role: Role, environment: Environment): Attributes {
+export function readAttributes(declarator: Declarator, role: AttributeUse, environment: Resolver): Attributes {
   const attributes: Attributes = {};
   for (const attribute of declarator.attributes)
     Object.assign(attributes, readOne(attribute, declarator, role, environment));
@@ -100,7 +102,7 @@ function interpolationText(interpolation: Interpolation | undefined, sampling: S
 }
 
 /** All but the built-in's own attribute, whose arguments the model does not hold. */
-export function writeAttributes(attributes: Attributes, role: Role): string[] {
+export function writeAttributes(attributes: Attributes, role: AttributeUse): string[] {
   const { location, component, index, user, interpolation, sampling, invariant } = attributes;
   const written: string[] = [];
   if (role !== 'varying') {

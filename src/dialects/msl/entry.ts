@@ -3,7 +3,7 @@ import { MAX_INTERFACE_NODES } from '../../interface/limits.js';
 import type { BufferRecord, EntryPoint, Stage, Variable } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
 import type { Attributes } from '../../interface/types.js';
-import { isBuiltIn, type Role } from './attributes.js';
+import { type AttributeUse, isBuiltIn } from './attributes.js';
 import { parameterFlaw } from './flaws.js';
 import { typeArgument } from './library.js';
 import { isClass, type Model } from './model.js';
@@ -27,11 +27,11 @@ const STAGES = { vertex: 'vertex', fragment: 'fragment', kernel: 'compute', mesh
 /** Where SPIRV-Cross passes points and patches between tessellation stages. */
 const RECORD_BUFFERS = new Set([20, 22, 27, 28]);
 
-export function inputRole(stage: Stage): Role {
+export function inputRole(stage: Stage): AttributeUse {
   return stage === 'fragment' ? 'varying' : 'attribute';
 }
 
-export function outputRole(stage: Stage): Role {
+export function outputRole(stage: Stage): AttributeUse {
   return stage === 'fragment' ? 'color' : 'varying';
 }
 

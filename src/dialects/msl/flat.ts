@@ -5,7 +5,7 @@ import type { SidePlan, Slot } from '../../interface/plan.js';
 import type { Span } from '../../interface/source.js';
 import { type Declaration, typeName } from '../../interface/types.js';
 import { copiesIn, copiesOut, type Ends, leafOf } from '../text/wrap.js';
-import { isBuiltIn, type Role, writeAttributes } from './attributes.js';
+import { type AttributeUse, isBuiltIn, writeAttributes } from './attributes.js';
 import { isReserved } from './declarator.js';
 import { refuse } from './editor.js';
 import { isClass } from './model.js';
@@ -29,10 +29,10 @@ export function memberName({ name }: Slot): string {
 /** The slots of one side of one entry point. */
 export class FlatSide {
   readonly #writer: Writer;
-  readonly #role: Role;
+  readonly #role: AttributeUse;
   readonly #place: Span;
 
-  constructor(writer: Writer, role: Role, place: Span) {
+  constructor(writer: Writer, role: AttributeUse, place: Span) {
     this.#writer = writer;
     this.#role = role;
     this.#place = place;

@@ -1,7 +1,7 @@
 // The types of Metal's standard library, which we know without reading its headers.
 import { ShaderError } from '../../interface/shader-error.js';
-import type { Environment } from './resolve.js';
 import type { NamePart } from './syntax.js';
+import type { Resolver } from './types.js';
 import { arrayType, type MslOpaque, type MslType, matrixType, numericType, vectorType } from './types.js';
 
 const CLASSES =
@@ -19,7 +19,7 @@ export function typeArgument({ arguments: given, environment }: MslOpaque, index
   return tokens?.[0] && environment?.typeIn(tokens, tokens[0]);
 }
 
-export function libraryType({ token, arguments: given = [] }: NamePart, environment: Environment): MslType {
+export function libraryType({ token, arguments: given = [] }: NamePart, environment: Resolver): MslType {
   const name = token.text;
   const numeric = numericType(name);
   if (numeric) return numeric;

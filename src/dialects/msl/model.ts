@@ -1,13 +1,12 @@
 // Resolved types to the interface model. One struct gives one object for each role that it plays.
 import { ShaderError } from '../../interface/shader-error.js';
 import type { Attributes, Declaration, IoType, StructType } from '../../interface/types.js';
-import { hasUndecidedIndex, type Role, readAttributes } from './attributes.js';
+import { type AttributeUse, hasUndecidedIndex, readAttributes } from './attributes.js';
 import { checkDepth } from './cursor.js';
 import { declarationFlaw, paddingFlaw } from './flaws.js';
 import { typeArgument } from './library.js';
-import type { Environment } from './resolve.js';
 import type { Declarator } from './syntax.js';
-import type { MslStruct, MslType } from './types.js';
+import type { MslStruct, MslType, Resolver } from './types.js';
 
 /** Where a declaration of the model was written. */
 export interface Origin {
@@ -28,10 +27,16 @@ export class Model {
   readonly origins = new Map<Declaration, Origin>();
   /** The declarations with an index that a function constant decides. */
   readonly undecided = new Set<Declaration>();
-  readonly #structs = new Map<MslStruct, Partial<Record<Role, StructType>>>();
+  readonly #structs = new Map<MslStruct, Partial<Record<AttributeUse, StructType>>>();
   #depth = 0;
 
-  declaration(syntax: Declarator, type: MslType, role: Role, environment: Environment, offset?: number): Declaration {
+  declaration(
+    syntax: Declarator,
+    type: MslType,
+    role: AttributeUse,
+    environment: Resolver,
+    offset?: number,
+  ): Declaration {
     const [inner, implied] = unwrap(type, role);
     const attributes = { ...readAttributes(syntax, role, environment), ...implied };
     checkDepth(++this.#depth >> 1, 'types', syntax.span);
@@ -51,7 +56,7 @@ export class Model {
   }
 
   /** A type in the role `data` may hold what we do not know; stage IO may not. */
-  type(type: MslType, role: Role): IoType {
+  type(type: MslType, role: AttributeUse): IoType {
     if (type.fault && role !== 'data') throw type.fault;
     switch (type.kind) {
       case 'vector':
@@ -70,7 +75,7 @@ export class Model {
     }
   }
 
-  struct(struct: MslStruct, role: Role): StructType {
+  struct(struct: MslStruct, role: AttributeUse): StructType {
     const roles = this.#structs.get(struct) ?? {};
     this.#structs.set(struct, roles);
     roles[role] ??= {
@@ -82,7 +87,7 @@ export class Model {
     return roles[role];
   }
 
-  #members(struct: MslStruct, role: Role): Declaration[] {
+  #members(struct: MslStruct, role: AttributeUse): Declaration[] {
     const { fields, environment } = struct;
     const names = new Set<string>();
     const perPatch = fields.some(({ type }) => isClass(type, 'patch_control_point'));
@@ -106,7 +111,7 @@ export class Model {
 }
 
 /** `interpolant<T, P>` and `patch_control_point<T>` stand for their T. */
-function unwrap(type: MslType, role: Role): [MslType, Attributes] {
+function unwrap(type: MslType, role: AttributeUse): [MslType, Attributes] {
   if (type.kind !== 'opaque') return [type, {}];
   if (type.name === 'patch_control_point' && role !== 'data') return [typeArgument(type, 0) ?? type, {}];
   if (type.name !== 'interpolant') return [type, {}];

@@ -23,7 +23,7 @@ import {
   type ValueDefinition,
 } from './syntax.js';
 import { spell, type Token } from './tokens.js';
-import { arrayType, type MslType, numericType, orUnknown, vectorType } from './types.js';
+import { arrayType, type MslType, numericType, orUnknown, type Resolver, vectorType } from './types.js';
 
 /** A value that a function constant decides, so that the source alone cannot tell it. */
 export class Undecided extends ShaderError {}
@@ -58,7 +58,7 @@ function converted(value: bigint, type: MslType, place: Span): bigint {
 }
 
 /** A scope, with the arguments of the templates around it. */
-export class Environment implements Operands {
+export class Environment implements Operands, Resolver {
   readonly scope: Scope;
   readonly #parent: Environment | undefined;
   readonly #progress: Progress;
@@ -290,12 +290,9 @@ export class Environment implements Operands {
       if (!holder) break;
       const meaning: Meaning = holder.#member(part, this, index < parts.length - 1);
       if (index === parts.length - 1) return meaning;
-      if (meaning instanceof Environment) within = meaning;
-      else
-        within =
-          typeof meaning !== 'bigint' && meaning.kind === 'struct'
-            ? meaning.environment
-            : new Environment(newScope(''));
+      const inner =
+        typeof meaning === 'object' && 'kind' in meaning && meaning.kind === 'struct' ? meaning.environment : meaning;
+      within = inner instanceof Environment ? inner : new Environment(newScope(''));
     }
     return libraryType(parts.at(-1) as NamePart, this);
   }

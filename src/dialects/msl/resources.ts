@@ -5,9 +5,8 @@ import type { Resource, ResourceType, ViewDimension } from '../../interface/modu
 import { ShaderError } from '../../interface/shader-error.js';
 import { indexOf } from './attributes.js';
 import { typeArgument } from './library.js';
-import type { Environment } from './resolve.js';
 import { attributeOf, type Declarator } from './syntax.js';
-import type { MslOpaque, MslPointer, MslType } from './types.js';
+import type { MslOpaque, MslPointer, MslType, Resolver } from './types.js';
 
 type Table = 'buffer' | 'texture' | 'sampler';
 
@@ -18,7 +17,7 @@ export interface BoundResource {
 }
 
 export interface Candidate extends Omit<BoundResource, 'resource'> {
-  readonly environment: Environment;
+  readonly environment: Resolver;
 }
 
 const TEXTURE = /^(texture|depth)(1d|2d|3d|cube|_buffer)(_ms)?(_array)?$/;

@@ -1,8 +1,8 @@
 // Lays structs out as C++ does, and sees through those that only stand for an array.
 import { ShaderError } from '../../interface/shader-error.js';
 import { SCALAR_BITS } from '../../interface/types.js';
-import type { Environment } from './resolve.js';
 import { type Attribute, attributeOf, type StructSyntax } from './syntax.js';
+import type { Resolver } from './types.js';
 import { alignUp, type Field, type MslStruct, type MslType } from './types.js';
 
 /** Bytes whose name ends in the word "pad": `char _m1_pad[12]`, `char _pad2[4]`, `tint_array<int8_t, 4> tint_pad`. */
@@ -11,7 +11,7 @@ function isPadding({ syntax, type }: Field): boolean {
   return bytes && /(^|_)pad(ding)?[_\d]*$/i.test(syntax.name) && syntax.attributes.length === 0;
 }
 
-function demandedAlignment(attributes: readonly Attribute[], environment: Environment): number {
+function demandedAlignment(attributes: readonly Attribute[], environment: Resolver): number {
   const demands = attributes.filter(({ name }) => name === 'alignas' || name === 'aligned');
   return demands.reduce((most, demand) => Math.max(most, environment.alignment(demand.arguments)), 1);
 }
@@ -43,7 +43,7 @@ function asArray(struct: MslStruct): MslType {
   return { ...field.type, ...inner, plain: false, wrapper: struct, layout: struct.layout };
 }
 
-export function structType(syntax: StructSyntax, name: string, environment: Environment): MslType {
+export function structType(syntax: StructSyntax, name: string, environment: Resolver): MslType {
   const union = syntax.keyword === 'union';
   const fields: Field[] = [];
   let fault = unknowable(syntax, name);

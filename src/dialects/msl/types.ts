@@ -1,9 +1,19 @@
 // Resolved types, with the sizes and alignments of the specification's tables 2.1 to 2.5.
 import { ShaderError } from '../../interface/shader-error.js';
+import type { Span } from '../../interface/source.js';
 import { SCALAR_BITS, type Scalar } from '../../interface/types.js';
-import type { Environment } from './resolve.js';
 import type { Declarator, StructSyntax } from './syntax.js';
 import type { Token } from './tokens.js';
+
+/** Works out types and constants as they are seen from one scope. */
+export interface Resolver {
+  readonly templated: boolean;
+  templateArguments(): (MslType | bigint)[] | undefined;
+  typeOf(declarator: Declarator): MslType;
+  typeIn(tokens: readonly Token[], origin: Span): MslType;
+  count(tokens: readonly Token[], origin: Span): number;
+  alignment(tokens: readonly Token[]): number;
+}
 
 export interface Layout {
   readonly size: number;
@@ -59,7 +69,7 @@ export interface MslStruct extends Common {
   /** Less padding. */
   readonly fields: readonly Field[];
   readonly syntax: StructSyntax;
-  readonly environment: Environment;
+  readonly environment: Resolver;
   /** How many pointers, textures and samplers it holds, in nested structs too. */
   readonly handles: number;
 }
@@ -78,7 +88,7 @@ export interface MslOpaque extends Common {
   readonly kind: 'opaque';
   readonly name: string;
   readonly arguments: readonly Token[][];
-  readonly environment?: Environment;
+  readonly environment?: Resolver;
 }
 
 export type MslType = MslVector | MslMatrix | MslArray | MslStruct | MslPointer | MslOpaque;

@@ -8,7 +8,7 @@ import { IO_DECORATIONS } from './attributes.js';
 import { Decoration } from './grammar.generated.js';
 import { nameIn } from './instruction.js';
 import type { SpirvModule } from './module.js';
-import { widthOf } from './slot-home.js';
+import { widthOf } from './slot-accessor.js';
 import { variableId } from './variables.js';
 
 export const CAPTURE_DECORATIONS: readonly number[] = [Decoration.XfbBuffer, Decoration.XfbStride, Decoration.Stream];

@@ -11,15 +11,15 @@ import { isValue, leavesOf } from '../../interface/leaves.js';
 import type { Direction, Stage, Variable } from '../../interface/module.js';
 import type { EntryPlan, Slot } from '../../interface/plan.js';
 import { typeName } from '../../interface/types.js';
+import { type Accessor, LOAD, mirrorAccessor } from './accessor.js';
 import { annotationsFor, enableDecoration } from './attributes.js';
 import type { Builder } from './builder.js';
 import { cannotFlatten, carriedByLeaf, carriedBySlot } from './carried.js';
 import { type Constants, constantComposite, constantPart } from './constants.js';
 import { Decoration, Op, StorageClass } from './grammar.generated.js';
-import { type Home, LOAD, mirrorHome } from './home.js';
 import type { Id } from './instruction.js';
 import type { SpirvModule } from './module.js';
-import { allowArithmetic, missingCapability, type Placement, slotHome, widthOf } from './slot-home.js';
+import { allowArithmetic, missingCapability, type Placement, slotAccessor, widthOf } from './slot-accessor.js';
 import { STORAGE_OF, variableId } from './variables.js';
 
 export interface FlattenContext {
@@ -30,7 +30,7 @@ export interface FlattenContext {
 }
 
 export interface Flattened {
-  readonly homes: Map<Id, Home>;
+  readonly accessors: Map<Id, Accessor>;
   /** The new inputs or outputs, and the shadows. */
   readonly variables: Id[];
   /** Each old variable's shadow, if it has one. */
@@ -148,7 +148,7 @@ export function flatten(context: FlattenContext, plan: EntryPlan, direction: Dir
     declared.set(slot, id);
   }
 
-  const result: Flattened = { homes: new Map(), variables: [...declared.values()], shadows: new Map(), copies: [] };
+  const result: Flattened = { accessors: new Map(), variables: [...declared.values()], shadows: new Map(), copies: [] };
   for (const variable of variables) {
     const old = variableId(variable);
     const type = module.pointerOf(old).pointee;
@@ -159,16 +159,16 @@ export function flatten(context: FlattenContext, plan: EntryPlan, direction: Dir
     const placements = (partsOf.get(variable) ?? []).map(
       (each): Placement => ({ ...each, variable: required(declared.get(each.slot), 'a slot') }),
     );
-    const inSlots = slotHome(module, constants, { type, isArrayed, name }, placements);
+    const inSlots = slotAccessor(module, constants, { type, isArrayed, name }, placements);
     if (!shadowed.has(variable)) {
-      result.homes.set(old, inSlots);
+      result.accessors.set(old, inSlots);
       continue;
     }
     const shadow = module.addVariable(StorageClass.Private, type, `${name}_value`, initializerOf(variable));
-    const inShadow = mirrorHome(shadow, type, constants);
+    const inShadow = mirrorAccessor(shadow, type, constants);
     result.variables.push(shadow);
     result.shadows.set(old, shadow);
-    result.homes.set(old, (code, indices, access) =>
+    result.accessors.set(old, (code, indices, access) =>
       (access.kind === 'interpolate' ? inSlots : inShadow)(code, indices, access),
     );
     const [from, to] = direction === 'inputs' ? [inSlots, inShadow] : [inShadow, inSlots];

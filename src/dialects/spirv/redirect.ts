@@ -1,4 +1,4 @@
-// Sends every access that one entry point makes to some variables to their new homes.
+// Rewrites every access that one entry point makes to some variables, through their accessors.
 //
 // A pointer into such a variable is never computed: its indices are remembered until something loads or stores
 // through it. A function that is passed one is copied, and takes the indices in its place. A function that another
@@ -6,16 +6,16 @@
 import { groupBy } from '../../base/collections.js';
 import { required } from '../../base/errors.js';
 import { ShaderError } from '../../interface/shader-error.js';
+import { type Access, type Accessor, LOAD } from './accessor.js';
 import { type Builder, copyFunction, editBody } from './builder.js';
 import { reachableFunctions } from './calls.js';
 import { GLSL_SET, Glsl } from './extended.js';
 import { Op, StorageClass } from './grammar.generated.js';
-import { type Access, type Home, LOAD } from './home.js';
 import { copyOperands, type Id, type Instruction, instruction, isAccessChain, opName } from './instruction.js';
 import type { SpirvEntryPoint, SpirvFunction, SpirvModule } from './module.js';
 
 export interface Redirection {
-  readonly homes: ReadonlyMap<Id, Home>;
+  readonly accessors: ReadonlyMap<Id, Accessor>;
   /** The functions that more than one entry point calls. */
   readonly shared: ReadonlySet<Id>;
   /** A function to call before each vertex is emitted. */
@@ -40,11 +40,11 @@ const WITH_OUT_PARAMETER: readonly number[] = [Glsl.Modf, Glsl.Frexp];
 const isEmit = (op: number): boolean => op === Op.EmitVertex || op === Op.EmitStreamVertex;
 
 /** The functions that need a change, with their callers, who may then have to call a copy. */
-function affectedFunctions(module: SpirvModule, root: Id, { homes, beforeEmit }: Redirection): Set<Id> {
+function affectedFunctions(module: SpirvModule, root: Id, { accessors, beforeEmit }: Redirection): Set<Id> {
   const functions = reachableFunctions(module, root);
   const needsChange = (each: Instruction): boolean =>
     (beforeEmit !== undefined && isEmit(each.op)) ||
-    (each.operands.some((word) => homes.has(word)) && module.idsIn(each).some((id) => homes.has(id)));
+    (each.operands.some((word) => accessors.has(word)) && module.idsIn(each).some((id) => accessors.has(id)));
   const affected = new Set(
     functions.filter(({ body }) => body.some(needsChange)).map(({ definition }) => definition.id),
   );
@@ -87,7 +87,7 @@ class Redirector {
   }
 
   private pointerAt(id: Id, pointers: Pointers): Pointer | undefined {
-    return this.redirection.homes.has(id) ? { variable: id, indices: [] } : pointers.get(id);
+    return this.redirection.accessors.has(id) ? { variable: id, indices: [] } : pointers.get(id);
   }
 
   private pointerIn(user: Instruction, pointers: Pointers): Pointer | undefined {
@@ -150,7 +150,7 @@ class Redirector {
   }
 
   private access(code: Builder, { variable, indices }: Pointer, access: Access): Id {
-    return required(this.redirection.homes.get(variable), 'a home')(code, indices, access) ?? 0;
+    return required(this.redirection.accessors.get(variable), 'an accessor')(code, indices, access) ?? 0;
   }
 
   /** Says whether what it wrote replaces the instruction. */

@@ -29,7 +29,7 @@ function stripStruct(module: SpirvModule, id: Id): void {
 /** The operand that names the variable or function which a debug instruction describes. */
 const SUBJECT_OPERAND: Readonly<Record<number, number>> = { [DebugInfo.GlobalVariable]: 9, [DebugInfo.Function]: 11 };
 
-function mendGlobals(module: SpirvModule, gone: ReadonlySet<Id>, successors: ReadonlyMap<Id, Id>): void {
+function updateGlobals(module: SpirvModule, gone: ReadonlySet<Id>, successors: ReadonlyMap<Id, Id>): void {
   for (const global of [...module.globals.values()]) {
     const { op, type, id, operands } = global;
     if (!module.isDebug(global)) {
@@ -57,6 +57,6 @@ export function retire(module: SpirvModule, replaced: ReadonlySet<Id>, successor
   const remaining = ioTypes(module, (id) => !variables.has(id));
   for (const type of ioTypes(module, (id) => variables.has(id))) if (!remaining.has(type)) stripStruct(module, type);
   const gone = new Set([...variables, ...dead]);
-  mendGlobals(module, gone, successors);
+  updateGlobals(module, gone, successors);
   for (const id of gone) module.remove(id);
 }

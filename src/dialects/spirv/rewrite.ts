@@ -4,6 +4,7 @@ import { groupBy } from '../../base/collections.js';
 import { leavesOf } from '../../interface/leaves.js';
 import type { Direction, EntryPoint } from '../../interface/module.js';
 import type { EntryPlan } from '../../interface/plan.js';
+import { type Accessor, mirrorAccessor } from './accessor.js';
 import { addFunction, type Builder } from './builder.js';
 import { reachableFunctions } from './calls.js';
 import { Constants, type Specialization } from './constants.js';
@@ -11,7 +12,6 @@ import { decorate } from './decorate.js';
 import { encodeModule } from './encode.js';
 import { type FlattenContext, flatten, isBuiltIn } from './flatten.js';
 import { Op } from './grammar.generated.js';
-import { type Home, mirrorHome } from './home.js';
 import type { Id } from './instruction.js';
 import type { SpirvEntryPoint, SpirvModule } from './module.js';
 import { redirect } from './redirect.js';
@@ -90,8 +90,8 @@ function wrap(module: SpirvModule, entry: SpirvEntryPoint, before: readonly Step
   entry.function = addProcedure(module, entry.name, [...before, (code) => code.call(inner), ...after]);
 }
 
-/** Declares the side's new variables, adds the homes of the old ones, and returns the copies that its shadows need. */
-function rewriteSide(rewrite: Rewrite, plan: EntryPlan, direction: Direction, homes: Map<Id, Home>): Step[] {
+/** Declares the side's new variables, adds the accessors of the old ones, and returns the copies that its shadows need. */
+function rewriteSide(rewrite: Rewrite, plan: EntryPlan, direction: Direction, accessors: Map<Id, Accessor>): Step[] {
   const { module, constants, listers, successors } = rewrite;
   const { action, slots } = plan[direction];
   if (action === 'keep') return [];
@@ -103,14 +103,14 @@ function rewriteSide(rewrite: Rewrite, plan: EntryPlan, direction: Direction, ho
     const wanted = leaves.map((leaf) => ({ leaf, attributes: (slotOf.get(leaf) ?? leaf).attributes }));
     const id = decorate(rewrite, variable, wanted, (listers.get(old) ?? 0) > 1);
     if (id === old) continue;
-    homes.set(old, mirrorHome(id, module.pointerOf(old).pointee, constants));
+    accessors.set(old, mirrorAccessor(id, module.pointerOf(old).pointee, constants));
     successors.set(old, id);
     entry.interface.push(id);
   }
   if (action === 'decorate') return [];
 
   const flattened = flatten(rewrite, plan, direction);
-  for (const [old, home] of flattened.homes) homes.set(old, home);
+  for (const [old, accessor] of flattened.accessors) accessors.set(old, accessor);
   for (const [old, shadow] of flattened.shadows) successors.set(old, shadow);
   entry.interface.push(...flattened.variables.filter((id) => module.lists(module.pointerOf(id).storage)));
   return flattened.copies;
@@ -119,17 +119,17 @@ function rewriteSide(rewrite: Rewrite, plan: EntryPlan, direction: Direction, ho
 function rewriteEntry(rewrite: Rewrite, plan: EntryPlan): void {
   const { module, listers } = rewrite;
   const entry = entryOf(module, plan.entryPoint);
-  const homes = new Map<Id, Home>();
-  const copiesIn = rewriteSide(rewrite, plan, 'inputs', homes);
-  const copiesOut = rewriteSide(rewrite, plan, 'outputs', homes);
+  const accessors = new Map<Id, Accessor>();
+  const copiesIn = rewriteSide(rewrite, plan, 'inputs', accessors);
+  const copiesOut = rewriteSide(rewrite, plan, 'outputs', accessors);
 
   const emits = plan.entryPoint.stage === 'geometry';
   const beforeEmit = emits && copiesOut.length > 0 ? addProcedure(module, 'write_outputs', copiesOut) : undefined;
   wrap(module, entry, copiesIn, [...(emits ? [] : copiesOut), ...(plan.flipY ? negateY(plan.entryPoint) : [])]);
-  redirect(module, entry, { homes, shared: rewrite.sharedFunctions, beforeEmit });
+  redirect(module, entry, { accessors, shared: rewrite.sharedFunctions, beforeEmit });
 
-  entry.interface = entry.interface.filter((id) => !homes.has(id));
-  for (const old of homes.keys()) {
+  entry.interface = entry.interface.filter((id) => !accessors.has(id));
+  for (const old of accessors.keys()) {
     listers.set(old, (listers.get(old) ?? 1) - 1);
     rewrite.replaced.add(old);
   }

@@ -1,7 +1,9 @@
 // The const-expressions that `wesl` does not evaluate: hexadecimal floats, `bitcast`, and the built-in functions that
 // count, move and pack bits (WGSL, Built-in Functions).
+
 import { type ConstValue, type ScalarKind, scalarType, type Type, vecType } from 'wesl/core';
 import { range } from '../../base/collections.js';
+import { halfBits } from '../../base/half.js';
 
 /** A hexadecimal float as a decimal one with the same suffix. Any other literal comes back as it is. */
 export function decimalLiteral(text: string): string {
@@ -35,11 +37,6 @@ function halfValue(bits: number): number {
   const [exponent, fraction] = [(bits >> 10) & 31, bits & 1023];
   const size = exponent === 31 ? Number.NaN : exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24;
   return bits & 0x8000 ? -size : size;
-}
-
-function halfBits(value: number): number {
-  const exponent = Math.max(Math.floor(Math.log2(Math.abs(value))), -14);
-  return (value < 0 ? 0x8000 : 0) + (exponent + 14) * 1024 + Math.round(Math.abs(value) * 2 ** (10 - exponent));
 }
 
 function pack(lanes: readonly number[]): number {

@@ -15,7 +15,7 @@ function named(code: Builder, value: Id): Id {
   return code.load(variable);
 }
 
-export function mendAtomic({ op, type, id, operands }: Instruction, code: Builder): boolean {
+export function lowerAtomic({ op, type, id, operands }: Instruction, code: Builder): boolean {
   const { module } = code;
   const sign = SIGNED_ATOMICS.includes(op) ? 'i32' : UNSIGNED_ATOMICS.includes(op) ? 'u32' : undefined;
   if (sign && componentOf(module, type) !== sign) refuse(module, `${opName(op)} on shared memory of the other sign`);

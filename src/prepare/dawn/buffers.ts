@@ -46,7 +46,7 @@ interface Block {
 }
 
 /** What a pointer into a block points at. */
-interface Place extends Address {
+interface BlockPointer extends Address {
   readonly block: Block;
   readonly words: Words;
   readonly type: Id;
@@ -61,14 +61,14 @@ export interface DeclaredBuffer extends Declared {
 
 const scalarBytes = (module: SpirvModule, type: Id): number => SCALAR_BITS[componentOf(module, type)] / 8;
 
-function strideOf(module: SpirvModule, { type: id, matrixStride = 0, rowMajor }: Place): number {
+function strideOf(module: SpirvModule, { type: id, matrixStride = 0, rowMajor }: BlockPointer): number {
   const type = module.type(id);
   if (type.kind === 'matrix') return rowMajor ? scalarBytes(module, type.element) : matrixStride;
   if (type.kind === 'vector') return rowMajor ? matrixStride : scalarBytes(module, id);
   return module.decorations.value(id, Decoration.ArrayStride) ?? refuse(module, 'an array with no ArrayStride');
 }
 
-function part(module: SpirvModule, place: Place, index: number): Place {
+function part(module: SpirvModule, place: BlockPointer, index: number): BlockPointer {
   const type = module.childType(place.type, index);
   if (module.type(place.type).kind !== 'struct') {
     return { ...place, type, fixed: place.fixed + index * strideOf(module, place) };
@@ -82,7 +82,7 @@ function part(module: SpirvModule, place: Place, index: number): Place {
   return { ...place, type, fixed: place.fixed + offset, matrixStride, rowMajor };
 }
 
-function step(code: Builder, place: Place, index: Id): Place {
+function step(code: Builder, place: BlockPointer, index: Id): BlockPointer {
   const { module } = code;
   const fixed = fixedIndex(module, index);
   if (fixed !== undefined) return part(module, place, fixed);
@@ -91,7 +91,7 @@ function step(code: Builder, place: Place, index: Id): Place {
   return { ...part(module, place, 0), varying };
 }
 
-function checkedCount(module: SpirvModule, { type, block }: Place): number {
+function checkedCount(module: SpirvModule, { type, block }: BlockPointer): number {
   const count = (id: Id): number => {
     const type = module.type(id);
     if (type.kind === 'struct') return type.members.reduce((sum, member) => sum + count(member), 0);
@@ -104,14 +104,14 @@ function checkedCount(module: SpirvModule, { type, block }: Place): number {
 }
 
 /** WebGPU keeps an access inside the buffer; robust access in Vulkan keeps it inside the descriptor's part. */
-function confine(code: Builder, { fixed, varying, block, type }: Place): Address {
+function confine(code: Builder, { fixed, varying, block, type }: BlockPointer): Address {
   const { module } = code;
   if (varying === undefined || !block.partial) return { fixed, varying };
   const last = module.uint(Math.max(0, block.end - fixed - scalarBytes(module, type)));
   return { fixed, varying: extended(code, Glsl.UMin, module.typeOf(last), [varying, last]) };
 }
 
-function load(code: Builder, place: Place): Id {
+function load(code: Builder, place: BlockPointer): Id {
   const { module } = code;
   const count = checkedCount(module, place);
   if (count === 0) return loadScalar(code, place.words, confine(code, place), componentOf(module, place.type));
@@ -119,7 +119,7 @@ function load(code: Builder, place: Place): Id {
   return code.construct(place.type, parts);
 }
 
-function store(code: Builder, place: Place, value: Id): void {
+function store(code: Builder, place: BlockPointer, value: Id): void {
   const { module } = code;
   const count = checkedCount(module, place);
   if (count === 0) storeScalar(code, place.words, confine(code, place), componentOf(module, place.type), value);
@@ -127,7 +127,7 @@ function store(code: Builder, place: Place, value: Id): void {
 }
 
 /** An atomic's operands are its pointer, its scope, one semantics (two to compare and exchange), then its values. */
-function atomic(code: Builder, old: Instruction, place: Place): void {
+function atomic(code: Builder, old: Instruction, place: BlockPointer): void {
   const { module } = code;
   const { words } = place;
   if (words.unit === 'f16') refuse(module, `an atomic beside 16-bit floats in ${module.describe(words.variable)}`);
@@ -191,7 +191,7 @@ function declare(
   };
 }
 
-function rewrite(places: Map<Id, Place>, old: Instruction, code: Builder): boolean {
+function rewrite(places: Map<Id, BlockPointer>, old: Instruction, code: Builder): boolean {
   const { module } = code;
   const { op, operands } = old;
   const pointer = module.idsIn(old).find((id) => places.has(id));
@@ -230,7 +230,7 @@ export function flattenBuffers(
   });
   const writes = writesByBuffer(module, blocks);
   const limit = context.device.limits.maxUniformBufferBindingSize ?? 0;
-  const places = new Map<Id, Place>();
+  const places = new Map<Id, BlockPointer>();
   const declared = [...groupBy(blocks, ({ buffer }) => buffer)].map(([buffer, sharers]) => {
     const made = declare(module, sharers, writes.get(buffer) ?? [], limit);
     for (const block of sharers) {

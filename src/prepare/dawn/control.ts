@@ -24,7 +24,7 @@ function leave(code: Builder, { definition }: SpirvFunction): void {
  * kill must also return, or a loop that it guards might never end. With no loop about, it need not, and its
  * neighbours keep their derivatives, as they do on most drivers.
  */
-function mendExits(module: SpirvModule): void {
+function lowerExits(module: SpirvModule): void {
   const functions = [...module.functions.values()];
   const loops = instructionsIn(module).some(({ op }) => op === Op.LoopMerge);
   const demote = addFunction(module, { name: 'demote' }, () => undefined);
@@ -58,7 +58,7 @@ function successorsIn(module: SpirvModule, body: readonly Instruction[]): Map<Id
  * WGSL has no fall-through, and naga moves `default` without minding what falls into or out of it. Nor can a case
  * leave a loop: naga writes a `break`, which leaves only the switch.
  */
-function mendSwitches(module: SpirvModule, target: SpirvFunction): void {
+function lowerSwitches(module: SpirvModule, target: SpirvFunction): void {
   const successors = successorsIn(module, target.body);
   let [header, merge] = [0, 0];
   // Of the loops met so far, a case can reach only the exits of those that it lies in.
@@ -101,7 +101,7 @@ const IMAGE_MEMORY = 0x800;
  * WGSL orders memory only at control barriers, so each of those takes on what any barrier in the module orders. A
  * memory barrier that stands alone can be observed only by way of atomics.
  */
-function mendBarriers(module: SpirvModule): void {
+function lowerBarriers(module: SpirvModule): void {
   const all = instructionsIn(module);
   const constants = new Constants(module);
   const isBarrier = (op: number | undefined): boolean => op === Op.ControlBarrier || op === Op.MemoryBarrier;
@@ -144,7 +144,7 @@ function copyLogical(code: Builder, value: Id, type: Id, budget: { left: number 
 }
 
 /** Memory operands are hints outside the Vulkan memory model, and naga takes `OpUndef` only among the globals. */
-function mendCopy(old: Instruction, code: Builder): boolean {
+function lowerCopy(old: Instruction, code: Builder): boolean {
   const [first, second] = old.operands;
   if (old.op === Op.CopyLogical) return supply(code, old, copyLogical(code, first, old.type, { left: MAX_SCALARS }));
   if (old.op === Op.Undef) return supply(code, old, code.module.zero(old.type));
@@ -175,11 +175,11 @@ export function localizePointers(module: SpirvModule): void {
   });
 }
 
-export function mendControl(module: SpirvModule): void {
-  for (const each of module.functions.values()) mendSwitches(module, each);
-  mendExits(module);
-  mendBarriers(module);
-  editCode(module, mendCopy);
+export function lowerControlFlow(module: SpirvModule): void {
+  for (const each of module.functions.values()) lowerSwitches(module, each);
+  lowerExits(module);
+  lowerBarriers(module);
+  editCode(module, lowerCopy);
   // Its initializer can only be zero, which is how WGSL starts all shared memory.
   for (const { op, type, id } of module.variables(StorageClass.Workgroup)) {
     module.setGlobal(instruction(op, [StorageClass.Workgroup], type, id));

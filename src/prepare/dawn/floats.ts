@@ -92,7 +92,7 @@ function inThePlane(code: Builder, { type, operands: [, number, ...values] }: In
   return code.extract(extended(code, number, pair, widened), [0]);
 }
 
-function mendExtended(old: Instruction, code: Builder): Id | undefined {
+function lowerExtended(old: Instruction, code: Builder): Id | undefined {
   const { module } = code;
   const [set, number, x, y, z] = old.operands;
   if (module.importName(set) !== GLSL_SET) refuse(module, `the instruction set ${module.importName(set)}`);
@@ -155,13 +155,13 @@ function replacement(old: Instruction, code: Builder): Id | undefined {
       if (widthOf(module, type) === widthOf(module, module.typeOf(a))) return undefined;
       return refuse(module, 'an OpBitcast that changes the number of components');
     case Op.ExtInst:
-      return mendExtended(old, code);
+      return lowerExtended(old, code);
     default:
       return undefined;
   }
 }
 
-export function mendFloat(old: Instruction, code: Builder): boolean {
+export function lowerFloat(old: Instruction, code: Builder): boolean {
   const value = replacement(old, code);
   return value !== undefined && supply(code, old, value);
 }

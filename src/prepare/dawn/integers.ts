@@ -52,7 +52,7 @@ function withCarry(code: Builder, { op, type, operands: [a, b] }: Instruction): 
   return code.construct(type, [result, carry]);
 }
 
-export function mendInteger(old: Instruction, code: Builder): boolean {
+export function lowerInteger(old: Instruction, code: Builder): boolean {
   const { module } = code;
   const { op, operands } = old;
   if (op === Op.IAddCarry || op === Op.ISubBorrow) return supply(code, old, withCarry(code, old));

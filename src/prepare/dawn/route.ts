@@ -1,4 +1,4 @@
-// The way to Dawn: WGSL as it is, SPIR-V through naga. docs/dawn.md lists what is mended and what is refused.
+// The way to Dawn: WGSL as it is, SPIR-V through naga. docs/dawn.md lists what is corrected and what is refused.
 import type { ProgrammableStage } from '../../job/job.js';
 import type { Route } from '../route.js';
 import { BindingTable } from './binding-table.js';

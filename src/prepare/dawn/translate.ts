@@ -7,17 +7,17 @@ import type { SpirvModule } from '../../dialects/spirv/module.js';
 import { entryOf } from '../../dialects/spirv/stages.js';
 import { ShaderError } from '../../interface/shader-error.js';
 import { editCode, instructionsIn } from '../passes/code.js';
-import { inlineResources, isolate, sweep } from '../passes/isolate.js';
+import { inlineResources, isolate, removeDeadCode } from '../passes/isolate.js';
 import { specialize } from '../passes/specialize.js';
 import type { BoundProgram, RouteContext, StageShader } from '../route.js';
-import { mendAtomic } from './atomics.js';
+import { lowerAtomic } from './atomics.js';
 import type { BindingTable } from './binding-table.js';
 import { flattenBuffers } from './buffers.js';
-import { isDiscard, localizePointers, mendControl } from './control.js';
+import { isDiscard, localizePointers, lowerControlFlow } from './control.js';
 import { type Bound, findDescriptors } from './descriptors.js';
-import { mendFloat } from './floats.js';
+import { lowerFloat } from './floats.js';
 import { separateImages } from './images.js';
-import { mendInteger } from './integers.js';
+import { lowerInteger } from './integers.js';
 import { patchWgsl } from './patch.js';
 import { type Setting, wrapStage } from './stage.js';
 import { checkSubset } from './subset.js';
@@ -95,13 +95,13 @@ export async function translate(
   checkSubset(module, entry);
   const discards = instructionsIn(module).some(isDiscard);
 
-  mendControl(module);
-  editCode(module, mendInteger);
-  editCode(module, mendFloat);
+  lowerControlFlow(module);
+  editCode(module, lowerInteger);
+  editCode(module, lowerFloat);
   const bound = findDescriptors(module, program.bindings);
   bindPushConstants(module, bound, program, context);
   const buffers = flattenBuffers(module, bound, context);
-  editCode(module, mendAtomic);
+  editCode(module, lowerAtomic);
   const declared = [...buffers, ...separateImages(module, bound, context.resources)];
   const writes = declared.some(({ type }) => type.access !== 'read');
   if (writes && stage === 'vertex')
@@ -122,7 +122,7 @@ export async function translate(
       module.decorations.add(variable, type.access === 'read' ? Decoration.NonWritable : Decoration.NonReadable);
     }
   }
-  sweep(module, entry);
+  removeDeadCode(module, entry);
   // naga panics if it takes the layer off a coordinate and finds no type for the rest.
   for (const scalar of ['i32', 'u32', 'f32'] as const) for (const width of [2, 3]) module.vectorType(scalar, width);
   return patchWgsl(await throughNaga(module, context), staged.located, formats);

@@ -40,7 +40,7 @@ export function escapeNames(module: SpirvModule): void {
 }
 
 /** SPIRV-Cross writes `!=` for it, which a NaN makes true. */
-export function mendOrderedInequality(old: Instruction, code: Builder): boolean {
+export function lowerOrderedInequality(old: Instruction, code: Builder): boolean {
   if (old.op !== Op.FOrdNotEqual) return false;
   const sides = [Op.FOrdLessThan, Op.FOrdGreaterThan].map((op) => code.value(op, old.type, old.operands));
   code.value(Op.LogicalOr, old.type, sides, old.id);
@@ -48,7 +48,7 @@ export function mendOrderedInequality(old: Instruction, code: Builder): boolean 
 }
 
 /** SPIRV-Cross passes a function the globals that it loads, stores or indexes, but not one that only an atomic names. */
-export function mendGlobalAtomic(old: Instruction, code: Builder): boolean {
+export function lowerGlobalAtomic(old: Instruction, code: Builder): boolean {
   const [pointer, ...rest] = old.operands;
   if (!isAtomic(old.op) || !code.module.globals.has(pointer)) return false;
   const chain = code.value(Op.AccessChain, code.module.typeOf(pointer), [pointer]);

@@ -10,13 +10,13 @@ import type { EntryPoint, ShaderModule } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
 import type { Binding, ConstantValue, Triple } from '../../job/job.js';
 import { editCode } from '../passes/code.js';
-import { isolate, sweep } from '../passes/isolate.js';
+import { isolate, removeDeadCode } from '../passes/isolate.js';
 import { confineLayouts } from '../passes/layouts.js';
 import { writePointSize } from '../passes/prologue.js';
 import { specialize } from '../passes/specialize.js';
 import type { BoundProgram, RouteContext } from '../route.js';
 import { refuseObstacles } from './obstacles.js';
-import { escapeNames, initializeWorkgroup, mendGlobalAtomic, mendOrderedInequality } from './passes.js';
+import { escapeNames, initializeWorkgroup, lowerGlobalAtomic, lowerOrderedInequality } from './passes.js';
 import { assignTables, SIZES_INDEX, sizesBinding, tablesOf } from './tables.js';
 import { verifyTranslation } from './verify.js';
 
@@ -75,9 +75,9 @@ export async function translate(
   initializeWorkgroup(module, entry, used);
   if (stage === 'vertex' && program.draw?.primitive.topology === 'point-list') writePointSize(module, entry);
 
-  editCode(module, (old, code) => mendOrderedInequality(old, code) || mendGlobalAtomic(old, code));
+  editCode(module, (old, code) => lowerOrderedInequality(old, code) || lowerGlobalAtomic(old, code));
   confineLayouts(module);
-  sweep(module, entry);
+  removeDeadCode(module, entry);
   escapeNames(module);
 
   let msl: ShaderModule<string>;

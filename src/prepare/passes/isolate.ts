@@ -14,7 +14,7 @@ function isRemark(module: SpirvModule, each: Instruction): boolean {
 }
 
 /** Removes the functions, globals and imports that the entry point does not reach. */
-export function sweep(module: SpirvModule, entry: SpirvEntryPoint): void {
+export function removeDeadCode(module: SpirvModule, entry: SpirvEntryPoint): void {
   const functions = reachableFunctions(module, entry.function);
   const live = new Set<Id>(entry.interface);
   const keep = (each: Instruction): void => {
@@ -43,7 +43,7 @@ export function isolate(module: SpirvModule, entry: SpirvEntryPoint): void {
   entry.interface = entry.interface.filter(
     (id) => used.has(id) || module.pointerOf(id).storage === StorageClass.Output,
   );
-  sweep(module, entry);
+  removeDeadCode(module, entry);
 }
 
 const RESOURCE_CLASSES: readonly number[] = [

@@ -1,6 +1,6 @@
 // The pictures of one mismatch: side by side, and under a slider, with one pixel picked out in all of them.
 import type { ImageDifference } from '../../compare/expectation.js';
-import type { PageData, PageMismatch, Role } from '../page-data.js';
+import type { PageData, PageMismatch, PictureRole } from '../page-data.js';
 import { button, checkbox, faint, h, numeral, row, table } from './dom.js';
 import { canvasOf, paint, pixelAt, unpack } from './pixels.js';
 
@@ -14,7 +14,7 @@ const STEPS: Readonly<Record<string, readonly [number, number]>> = {
   ArrowDown: [0, 1],
 };
 
-type Images = Partial<Record<Role, ImageData>>;
+type Images = Partial<Record<PictureRole, ImageData>>;
 
 class Viewer {
   readonly element = h('div', { class: 'viewer' });
@@ -31,7 +31,7 @@ class Viewer {
     this.#width = Math.max(...Object.values(images).map(({ width }) => width));
     this.#height = Math.max(...Object.values(images).map(({ height }) => height));
     const { expected, actual } = images;
-    const figures = (Object.keys(images) as Role[]).map((role) => this.#figure(role, [role]));
+    const figures = (Object.keys(images) as PictureRole[]).map((role) => this.#figure(role, [role]));
     if (expected && actual) figures.push(this.#slider());
     const zoom = h('select', {}, ...ZOOMS.map((each) => h('option', { value: each }, each === 1 ? 'fit' : `${each}×`)));
     zoom.addEventListener('change', () => this.#zoom(Number(zoom.value)));
@@ -84,7 +84,7 @@ class Viewer {
     this.reveal();
   }
 
-  #figure(caption: string, roles: readonly Role[]): HTMLElement {
+  #figure(caption: string, roles: readonly PictureRole[]): HTMLElement {
     const stage = h('div', { class: 'stage' });
     for (const role of roles) {
       const image = this.#images[role];

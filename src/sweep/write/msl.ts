@@ -1,7 +1,7 @@
 import type { Attributes, Declaration } from '../../interface/types.js';
 import { TESSELLATION_BUFFERS } from '../../targets/order.js';
 import type { Link } from '../pipeline.js';
-import type { Habit } from '../shape.js';
+import type { CodingStyle } from '../shape.js';
 import { passingOf } from './passing.js';
 import {
   C_FAMILY,
@@ -28,9 +28,9 @@ function attributesOf({ builtIn, location, interpolation, sampling = 'center' }:
   return list.length > 0 ? `[[${list.join(', ')}]]` : '';
 }
 
-function open(habits: readonly Habit[]): Syntax {
+function open(styles: readonly CodingStyle[]): Syntax {
   const structs = new Structs(';');
-  if (habits.includes('leftover')) {
+  if (styles.includes('leftover')) {
     structs.name(['float2x2 first [[color(0)]];', 'float second [[color(0)]];'], 'Leftover');
   }
 
@@ -43,7 +43,7 @@ function open(habits: readonly Habit[]): Syntax {
 
   /** The attributes go ahead of an array's brackets. */
   function declared({ name, type, attributes }: Declaration, link?: Link): string {
-    const { core, lengths } = habits.includes('plain-arrays') ? cArray(type) : { core: type, lengths: '' };
+    const { core, lengths } = styles.includes('plain-arrays') ? cArray(type) : { core: type, lengths: '' };
     return words(spell(core, link), name, attributesOf(attributes, link), lengths);
   }
 

@@ -10,8 +10,8 @@ import { required } from '../../base/errors.js';
 import type { Stage, Variable } from '../../interface/module.js';
 import type { VectorType } from '../../interface/types.js';
 import { CORNERS } from '../picture.js';
-import { DRIFT, type Link, type Pipeline, type Value } from '../pipeline.js';
-import { type Habit, readsArrays, type ShapeLanguage, vector } from '../shape.js';
+import { DRIFT, type Link, type ShapePipeline, type Value } from '../pipeline.js';
+import { type CodingStyle, readsArrays, type ShapeLanguage, vector } from '../shape.js';
 import { glsl } from './glsl.js';
 import { hlsl, slang } from './hlsl.js';
 import { msl } from './msl.js';
@@ -32,19 +32,19 @@ class Body {
   readonly #frame: Frame;
   readonly #read: readonly Value[];
   /** What the reading leaves for the writing: a fragment stage's `seen`, another's `error`. */
-  readonly #news: { readonly name: string; readonly type: VectorType } | undefined;
+  readonly #relaysErrors: { readonly name: string; readonly type: VectorType } | undefined;
 
   constructor(syntax: Syntax, context: StageContext) {
     this.#syntax = syntax;
     this.#context = context;
     this.#frame = syntax.frame(context);
     this.#read = context.from.inputs.values.filter(({ ignored }) => !ignored);
-    const news = context.stage === 'fragment' ? { name: 'seen', type: VEC4 } : { name: 'error', type: FLOAT };
-    this.#news = this.#read.length > 0 ? news : undefined;
+    const relaysErrors = context.stage === 'fragment' ? { name: 'seen', type: VEC4 } : { name: 'error', type: FLOAT };
+    this.#relaysErrors = this.#read.length > 0 ? relaysErrors : undefined;
   }
 
-  #has(habit: Habit): boolean {
-    return this.#context.pipeline.habits.includes(habit);
+  #has(style: CodingStyle): boolean {
+    return this.#context.pipeline.styles.includes(style);
   }
 
   #local(type: VectorType | string, name: string, value?: string): string {
@@ -118,7 +118,7 @@ class Body {
   }
 
   #reading(): string[] {
-    if (!this.#news) return [];
+    if (!this.#relaysErrors) return [];
     const { stage, from } = this.#context;
     const copies = this.#copiesOf(this.#read).map((each) => this.#copy(each, from, this.#frame.input(each)));
     if (stage === 'fragment') return [...copies, ...this.#look()];
@@ -130,10 +130,10 @@ class Body {
     const { stage, to, positions } = this.#context;
     const { result, output, position } = this.#frame;
     const { values } = to.outputs;
-    const error = this.#news?.name === 'error' ? ' + error' : '';
+    const error = this.#relaysErrors?.name === 'error' ? ' + error' : '';
     const stores = values.map((value, index) => {
       const own = this.#floats(value.numbers) + (value.drifts ? ' + drift' : error);
-      const shows = stage === 'fragment' && index === 0 && this.#news;
+      const shows = stage === 'fragment' && index === 0 && this.#relaysErrors;
       return `${this.#access(value, output)} = ${shows ? 'seen' : this.#convert(own, 'f32', value.type)};`;
     });
     const copies = this.#copiesOf(values);
@@ -149,20 +149,29 @@ class Body {
 
   /** Moves the reading and the writing to functions of their own, and gives the calls. */
   #inHelpers(read: string[], write: string[]): { helpers: string[]; read: string[]; write: string[] } {
-    const [syntax, news, { parameters, result }] = [this.#syntax, this.#news, this.#frame];
+    const [syntax, relaysErrors, { parameters, result }] = [this.#syntax, this.#relaysErrors, this.#frame];
     const entry = DIALECTS[this.#context.pipeline.language].entryName(this.#context.stage);
     const [gather, fill] = [`${entry}Gather`, `${entry}Fill`];
     const index = syntax.typed(INT, 'v');
     const taken = [index, ...parameters.map(({ declaration }) => declaration)];
     const given = ['v', ...parameters.map(({ name }) => name)].join(', ');
-    const filler = syntax.head(result, fill, news ? [index, syntax.typed(news.type, news.name)] : [index]);
-    const call = `${fill}(v${news ? `, ${news.name}` : ''})`;
+    const filler = syntax.head(
+      result,
+      fill,
+      relaysErrors ? [index, syntax.typed(relaysErrors.type, relaysErrors.name)] : [index],
+    );
+    const call = `${fill}(v${relaysErrors ? `, ${relaysErrors.name}` : ''})`;
     return {
       helpers: [
-        ...(news ? block(syntax.head(syntax.vector(news.type), gather, taken), [...read, `return ${news.name};`]) : []),
+        ...(relaysErrors
+          ? block(syntax.head(syntax.vector(relaysErrors.type), gather, taken), [
+              ...read,
+              `return ${relaysErrors.name};`,
+            ])
+          : []),
         ...block(filler, result ? [...write, 'return result;'] : write),
       ],
-      read: news ? [this.#local(news.type, news.name, `${gather}(${given})`)] : [],
+      read: relaysErrors ? [this.#local(relaysErrors.type, relaysErrors.name, `${gather}(${given})`)] : [],
       write: [result ? this.#local(result, 'result', call) : `${call};`],
     };
   }
@@ -192,7 +201,7 @@ class Body {
   }
 }
 
-function contextOf(pipeline: Pipeline, stage: Stage): StageContext {
+function contextOf(pipeline: ShapePipeline, stage: Stage): StageContext {
   const index = pipeline.stages.indexOf(stage);
   const [from, to] = [required(pipeline.links[index], 'a link'), required(pipeline.links[index + 1], 'a link')];
   const positions = to.reader === 'fragment' || stage === 'tessellation-evaluation';
@@ -207,11 +216,11 @@ export interface Source {
 }
 
 /** The files that hold some of a pipeline's stages. */
-export function writeSources(pipeline: Pipeline, stages: readonly Stage[] = pipeline.stages): Source[] {
+export function writeSources(pipeline: ShapePipeline, stages: readonly Stage[] = pipeline.stages): Source[] {
   const dialect = DIALECTS[pipeline.language];
-  const groups = pipeline.habits.includes('one-file') && stages.length > 0 ? [stages] : stages.map((stage) => [stage]);
+  const groups = pipeline.styles.includes('one-file') && stages.length > 0 ? [stages] : stages.map((stage) => [stage]);
   return groups.map((group) => {
-    const syntax = dialect.open(pipeline.habits);
+    const syntax = dialect.open(pipeline.styles);
     const bodies = group.flatMap((stage) => new Body(syntax, contextOf(pipeline, stage)).lines());
     const text = `${[...syntax.preamble, ...syntax.structs.lines, ...bodies].join('\n')}\n`;
     return { file: dialect.fileName(group), text, stages: group };

@@ -1,14 +1,14 @@
 // What a language supplies to the one skeleton that writes every stage.
 import type { Stage, Variable } from '../../interface/module.js';
 import type { Declaration, IoType, MatrixType, Scalar, StructType, VectorType } from '../../interface/types.js';
-import type { Link, Pipeline } from '../pipeline.js';
-import type { Habit } from '../shape.js';
+import type { Link, ShapePipeline } from '../pipeline.js';
+import type { CodingStyle } from '../shape.js';
 
 export interface StageContext {
   readonly stage: Stage;
   readonly from: Link;
   readonly to: Link;
-  readonly pipeline: Pipeline;
+  readonly pipeline: ShapePipeline;
   /** Whether the stage must give each vertex a position. */
   readonly positions: boolean;
   /** Whether it can tell its input vertices apart only by their positions, as after a tessellator. */
@@ -66,7 +66,7 @@ export interface Dialect {
   /** Of a file that holds these stages. */
   fileName(stages: readonly Stage[]): string;
   entryName(stage: Stage): string;
-  open(habits: readonly Habit[]): Syntax;
+  open(styles: readonly CodingStyle[]): Syntax;
 }
 
 const LONGEST_LINE = 100;

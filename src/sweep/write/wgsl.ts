@@ -1,6 +1,6 @@
 import type { Attributes, Declaration, VectorType } from '../../interface/types.js';
 import type { Link } from '../pipeline.js';
-import type { Habit } from '../shape.js';
+import type { CodingStyle } from '../shape.js';
 import { passingOf } from './passing.js';
 import {
   type Dialect,
@@ -28,9 +28,9 @@ function head(result: string | undefined, name: string, parameters: readonly str
   return `fn ${name}(${parameters.join(', ')})${result ? ` -> ${result}` : ''}`;
 }
 
-function open(habits: readonly Habit[]): Syntax {
+function open(styles: readonly CodingStyle[]): Syntax {
   const structs = new Structs('');
-  if (habits.includes('leftover')) {
+  if (styles.includes('leftover')) {
     structs.name(['@location(0) first: mat2x2f,', '@location(0) @interpolate(flat) second: f32,'], 'Leftover');
   }
 

@@ -33,7 +33,7 @@ async function drawOnBoth({ steps, images, ...rest }) {
   );
   const results = [];
   for (const [backend, runner] of Object.entries({ vulkan, metal: standIn })) {
-    const { job, obstacles } = await prepareJob(scene.trialOn(backend).script, {
+    const { job, obstacles } = await prepareJob(scene.caseFor(backend).script, {
       backend,
       device: runner.report,
       compilers,

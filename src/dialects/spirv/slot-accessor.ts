@@ -8,10 +8,10 @@ import { range } from '../../base/collections.js';
 import { required } from '../../base/errors.js';
 import type { Part, Slot } from '../../interface/plan.js';
 import { SCALAR_BITS } from '../../interface/types.js';
+import { type Access, type Accessor, perform } from './accessor.js';
 import { addFunction, type Builder } from './builder.js';
 import { type Constants, fixedIndex } from './constants.js';
 import { Capability, Op } from './grammar.generated.js';
-import { type Access, type Home, perform } from './home.js';
 import type { Id } from './instruction.js';
 import type { SpirvModule } from './module.js';
 
@@ -100,12 +100,12 @@ function accessLeaf(
 }
 
 /** `type` is the old variable's, with its per-vertex array if it `isArrayed`. */
-export function slotHome(
+export function slotAccessor(
   module: SpirvModule,
   constants: Constants,
   { type, isArrayed, name }: { readonly type: Id; readonly isArrayed: boolean; readonly name: string },
   placements: readonly Placement[],
-): Home {
+): Accessor {
   const byPath = new Map(placements.map((each) => [String(each.part.leaf.steps.map(({ index }) => index)), each]));
   const helpers = new Map<string, Id>();
 

@@ -6,7 +6,7 @@ import type { ValueLeaf } from '../interface/leaves.js';
 import type { Dialect } from '../interface/module.js';
 import { SCALAR_BITS, type Scalar } from '../interface/types.js';
 
-export interface End {
+export interface Component {
   /** `cells[1].code.x`; a scalar has no component's letter. */
   readonly name: string;
   /** The same in a pipeline and in its translation, as far as can be told. */
@@ -20,7 +20,7 @@ export interface End {
 }
 
 /** A 64-bit value counts as one of its location's components here, since a format's channels do. */
-export function channelOf({ leaf, component }: Pick<End, 'leaf' | 'component'>): number {
+export function channelOf({ leaf, component }: Pick<Component, 'leaf' | 'component'>): number {
   const isWide = leaf && SCALAR_BITS[leaf.type.scalar] === 64;
   return (leaf?.attributes.component ?? 0) / (isWide ? 2 : 1) + component;
 }
@@ -29,7 +29,7 @@ export function placeKey(location: number, channel: number, index = 0): string {
   return `${location}.${channel}.${index}`;
 }
 
-export function leavesIn(ends: readonly End[]): ValueLeaf[] {
+export function leavesIn(ends: readonly Component[]): ValueLeaf[] {
   return ends.flatMap(({ leaf, component }) => (leaf && component === 0 ? leaf : []));
 }
 
@@ -40,7 +40,7 @@ function pathOf({ variable: { name, type }, path, steps }: ValueLeaf, dialect: D
   return type.kind === 'struct' ? path.slice(name.length + 1) : path;
 }
 
-export function wholeOf(first: End): End {
+export function wholeOf(first: Component): Component {
   return { ...first, name: first.leaf?.type.width === 1 ? first.name : first.name.replace(/\.x$/, ''), key: '' };
 }
 
@@ -54,7 +54,7 @@ function nameKey({ variable, steps }: ValueLeaf, dialect: Dialect, component: nu
 }
 
 /** `keys` says what survives translation: locations at a vertex or fragment stage, names through Metal's buffers. */
-export function endsOf(leaves: readonly ValueLeaf[], dialect: Dialect, keys: 'location' | 'name'): End[] {
+export function componentsOf(leaves: readonly ValueLeaf[], dialect: Dialect, keys: 'location' | 'name'): Component[] {
   const short = leaves.map((leaf) => pathOf(leaf, dialect));
   const paths = new Set(short).size === short.length ? short : leaves.map(({ path }) => path);
   const taken = new Set<string>();

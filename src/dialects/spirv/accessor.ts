@@ -1,4 +1,4 @@
-// Where the contents of an input or output variable live once the variable itself is gone.
+// How an input or output is read and written once its variable has been replaced.
 import { range } from '../../base/collections.js';
 import type { Builder } from './builder.js';
 import type { Constants } from './constants.js';
@@ -15,7 +15,7 @@ export type Access =
 export const LOAD: Access = { kind: 'load' };
 
 /** Writes the code for an access that went through `indices` of the old variable, and gives its result, if any. */
-export type Home = (code: Builder, indices: readonly Id[], access: Access) => Id | undefined;
+export type Accessor = (code: Builder, indices: readonly Id[], access: Access) => Id | undefined;
 
 /** An access through a real pointer. */
 export function perform(code: Builder, pointer: Id, access: Access): Id | undefined {
@@ -26,7 +26,7 @@ export function perform(code: Builder, pointer: Id, access: Access): Id | undefi
 }
 
 /** A variable of the same shape as `oldType`, though its structs may be copies with other decorations. */
-export function mirrorHome(variable: Id, oldType: Id, constants: Constants): Home {
+export function mirrorAccessor(variable: Id, oldType: Id, constants: Constants): Accessor {
   function convert(code: Builder, value: Id, type: Id): Id {
     if (code.module.typeOf(value) === type) return value;
     const parts = range(constants.partCount(type)).map((index) =>

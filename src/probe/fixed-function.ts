@@ -2,7 +2,7 @@
 import { groupBy, range } from '../base/collections.js';
 import { COMPONENTS } from '../dialects/text/wrap.js';
 import { isInteger, SCALAR_BITS, type Scalar } from '../interface/types.js';
-import { channelOf, type End, placeKey } from './ends.js';
+import { type Component, channelOf, placeKey } from './components.js';
 
 /** One attribute or target. Its ends are in the order of its channels; a channel that nothing uses has none. */
 export interface Port {
@@ -10,7 +10,7 @@ export interface Port {
   /** The dual-source index. */
   readonly index: number;
   readonly format: string;
-  readonly ends: readonly End[];
+  readonly ends: readonly Component[];
 }
 
 function formatOf(channels: number, scalar: Scalar, floatBits: number): string {
@@ -20,8 +20,8 @@ function formatOf(channels: number, scalar: Scalar, floatBits: number): string {
 }
 
 function portsOf(
-  ends: readonly End[],
-  make: (group: readonly End[], port: Omit<Port, 'format' | 'ends'>, scalar: Scalar) => Port,
+  ends: readonly Component[],
+  make: (group: readonly Component[], port: Omit<Port, 'format' | 'ends'>, scalar: Scalar) => Port,
 ): Port[] {
   const groups = groupBy(ends, ({ location, leaf }) => `${location} ${leaf?.attributes.index ?? 0}`);
   return [...groups.values()].flatMap((group) => {
@@ -31,9 +31,9 @@ function portsOf(
   });
 }
 
-const channelsUsed = (group: readonly End[]): number => Math.min(4, 1 + Math.max(...group.map(channelOf)));
+const channelsUsed = (group: readonly Component[]): number => Math.min(4, 1 + Math.max(...group.map(channelOf)));
 
-export function attributesFor(inputs: readonly End[]): Port[] {
+export function attributesFor(inputs: readonly Component[]): Port[] {
   return portsOf(inputs, (group, { location }, scalar) => {
     // A 64-bit format of more than two channels takes a second location.
     const channels = SCALAR_BITS[scalar] === 64 ? channelsUsed(group) : 4;
@@ -49,7 +49,7 @@ export function attributesFor(inputs: readonly End[]): Port[] {
  * WebGPU and Metal refuse a target with more channels than its output, and their one format of three holds floats. So
  * an integer's third component can be seen only if the shader is `widened` on its way there.
  */
-export function targetsFor(outputs: readonly End[], widened: boolean): Port[] {
+export function targetsFor(outputs: readonly Component[], widened: boolean): Port[] {
   return portsOf(outputs, (group, { location, index }, scalar) => {
     const used = channelsUsed(group);
     const channels = used !== 3 ? used : widened ? 4 : isInteger(scalar) ? 2 : 3;

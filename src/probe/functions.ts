@@ -6,14 +6,14 @@ import { inPipelineOrder, partOf, skipsAStage } from '../targets/order.js';
 import { sideOf } from '../targets/side.js';
 
 /** One entry point as one kind of function. In MSL it may have two. */
-export interface Role extends PipelineStage {
+export interface ProbeFunction extends PipelineStage {
   readonly stage: Stage;
   /** It only reports its attributes, in a draw of its own. */
   readonly alone?: boolean;
 }
 
 /** The Metal runner does not tessellate, so records are copied by kernels and all else by vertex functions. */
-function mslRoles(each: PipelineStage, isFirst: boolean, next: Stage | undefined): Role[] {
+function mslFunctions(each: PipelineStage, isFirst: boolean, next: Stage | undefined): ProbeFunction[] {
   const { entryPoint } = each;
   const [kernel, vertex] = [
     { ...each, stage: 'compute' },
@@ -24,7 +24,7 @@ function mslRoles(each: PipelineStage, isFirst: boolean, next: Stage | undefined
   return sideOf(entryPoint, 'inputs').values.length > 0 ? [{ ...vertex, alone: true }, kernel] : [kernel];
 }
 
-export function rolesOf(pipeline: readonly PipelineStage[]): Role[] {
+export function functionsOf(pipeline: readonly PipelineStage[]): ProbeFunction[] {
   const stages = inPipelineOrder(pipeline).filter(({ entryPoint }) => partOf(entryPoint) !== 'compute');
   const parts = stages.map(({ entryPoint }) => partOf(entryPoint));
   for (const [at, { entryPoint }] of stages.entries()) {
@@ -42,13 +42,13 @@ export function rolesOf(pipeline: readonly PipelineStage[]): Role[] {
   }
   return stages.flatMap((each, at) =>
     each.entryPoint.dialect === 'msl'
-      ? mslRoles(each, at === 0, parts[at + 1])
+      ? mslFunctions(each, at === 0, parts[at + 1])
       : { ...each, stage: each.entryPoint.stage },
   );
 }
 
 /** Of a primitive that a geometry stage takes or a mesh stage makes, or of a patch. Only SPIR-V has such stages. */
-export function verticesOf(role: Role | undefined): number | undefined {
-  const code = role?.module.code;
-  return role && code instanceof Uint32Array ? primitiveVerticesOf(code, role.entryPoint) : undefined;
+export function verticesOf(fn: ProbeFunction | undefined): number | undefined {
+  const code = fn?.module.code;
+  return fn && code instanceof Uint32Array ? primitiveVerticesOf(code, fn.entryPoint) : undefined;
 }

@@ -1,4 +1,4 @@
-// Lays a survey out, stage by stage, from declarations alone.
+// Lays a plan out, stage by stage, from declarations alone.
 import { groupBy, range } from '../base/collections.js';
 import { required, Unsupported } from '../base/errors.js';
 import { isValue, type ValueLeaf, walk } from '../interface/leaves.js';
@@ -10,10 +10,10 @@ import { bindsBuffer, partOf } from '../targets/order.js';
 import { RECORD_ROUTES, type RecordLink, recordLinksOf, valuesOf } from '../targets/records.js';
 import { sideOf } from '../targets/side.js';
 import { type Corner, codePasses, PRIMITIVES } from './codes.js';
-import { channelOf, type End, endsOf, leavesIn, placeKey, wholeOf } from './ends.js';
-import { attributesFor, type Port, targetsFor } from './fixed-ends.js';
-import { type Role, rolesOf, verticesOf } from './roles.js';
-import { type Boundary, type ProbeStage, ROWS, type Survey, type Tap, type Writer } from './survey.js';
+import { type Component, channelOf, componentsOf, leavesIn, placeKey, wholeOf } from './components.js';
+import { attributesFor, type Port, targetsFor } from './fixed-function.js';
+import { functionsOf, type ProbeFunction, verticesOf } from './functions.js';
+import { type Boundary, type ProbePlan, type ProbeStage, type Readback, ROWS, type Writer } from './plan.js';
 
 /** On one side of one stage. No device passes a quarter as many. */
 const MAX_COMPONENTS = 1024;
@@ -24,36 +24,36 @@ function componentsIn(type: IoType): number {
   return type.kind === 'matrix' ? type.columns * type.rows : type.kind === 'vector' ? type.width : 0;
 }
 
-class Surveyor {
+class Planner {
   private readonly notes: string[] = [];
-  private readonly roles: readonly Role[];
+  private readonly functions: readonly ProbeFunction[];
   private readonly links: readonly RecordLink[];
   private readonly corners: readonly Corner[];
   /** The last stage before rasterization. */
-  private readonly last: Role | undefined;
+  private readonly last: ProbeFunction | undefined;
   private readonly stages: ProbeStage[] = [];
   private readonly boundaries: Boundary[] = [];
   private readonly used = { codes: 0, tableWords: 0, reportWords: 0 };
   private attributes: readonly Port[] = [];
   private attributeWriter: Writer = { outputs: [], firstCode: 0, elements: 1 };
-  private relayed: readonly End[] = [];
+  private relayed: readonly Component[] = [];
   private depthWord: number | undefined;
   private hasGap = false;
 
   constructor(pipeline: readonly PipelineStage[]) {
-    this.roles = rolesOf(pipeline);
-    this.links = recordLinksOf([...new Set(this.roles.map(({ entryPoint }) => entryPoint))]);
+    this.functions = functionsOf(pipeline);
+    this.links = recordLinksOf([...new Set(this.functions.map(({ entryPoint }) => entryPoint))]);
     this.corners = required(PRIMITIVES[this.vertices('mesh') ?? 3], 'a primitive');
-    this.last = this.roles.findLast(({ stage, alone }) => !alone && stage !== 'fragment' && stage !== 'compute');
+    this.last = this.functions.findLast(({ stage, alone }) => !alone && stage !== 'fragment' && stage !== 'compute');
   }
 
-  survey(widened: boolean): Survey {
-    for (const [at, role] of this.roles.entries()) this.addStage(role, this.roles[at + 1]?.stage);
+  plan(widened: boolean): ProbePlan {
+    for (const [at, fn] of this.functions.entries()) this.addStage(fn, this.functions[at + 1]?.stage);
     const fragment = this.stages.find(({ body }) => body.stage === 'fragment');
     const targets = fragment ? this.addTargets(fragment.writer, widened && fragment.module.dialect === 'spirv') : [];
     const { boundaries, attributes, attributeWriter, corners, width } = this;
     const sizes = { tableWords: Math.max(1, this.used.tableWords), reportWords: Math.max(1, this.used.reportWords) };
-    const tessellates = this.roles.some(({ stage }) => stage === 'tessellation-control');
+    const tessellates = this.functions.some(({ stage }) => stage === 'tessellation-control');
     return {
       ...{ boundaries, attributes, attributeWriter, targets, corners, width, ...sizes },
       stages: this.stages.map((stage) => ({ ...stage, body: { ...stage.body, ...sizes } })),
@@ -71,51 +71,51 @@ class Surveyor {
   }
 
   private vertices(stage: Stage): number | undefined {
-    return verticesOf(this.roles.find((role) => role.stage === stage));
+    return verticesOf(this.functions.find((fn) => fn.stage === stage));
   }
 
-  private take(what: keyof Surveyor['used'], count: number): number {
+  private take(what: keyof Planner['used'], count: number): number {
     this.used[what] += count;
     return this.used[what] - count;
   }
 
-  private writer(outputs: readonly End[], elements: number): Writer {
+  private writer(outputs: readonly Component[], elements: number): Writer {
     return { outputs, firstCode: this.take('codes', outputs.length * elements), elements };
   }
 
-  private ends({ entryPoint }: Role, leaves: readonly ValueLeaf[], keys: 'location' | 'name'): End[] {
+  private ends({ entryPoint }: ProbeFunction, leaves: readonly ValueLeaf[], keys: 'location' | 'name'): Component[] {
     const usable = leaves.filter(({ type, attributes, path }) => {
       if (attributes.conditional) throw new Unsupported(`a function constant decides where \`${path}\` is`);
       if (type.scalar === 'bool') this.notes.push(`\`${path}\` is not probed: a bool can carry no code`);
       return type.scalar !== 'bool';
     });
-    const ends = endsOf(usable, entryPoint.dialect, keys);
+    const ends = componentsOf(usable, entryPoint.dialect, keys);
     if (ends.length <= MAX_COMPONENTS) return ends;
     throw new Unsupported(
       `${entryPoint.file}: \`${entryPoint.name}\` passes ${ends.length} components, and a probe takes ${MAX_COMPONENTS}`,
     );
   }
 
-  private values({ entryPoint, stage, alone }: Role, direction: Direction): readonly ValueLeaf[] {
+  private values({ entryPoint, stage, alone }: ProbeFunction, direction: Direction): readonly ValueLeaf[] {
     if (alone && direction === 'outputs') return [];
     const { payload, file } = entryPoint;
     if (!payload || stage !== (direction === 'outputs' ? 'task' : 'mesh')) return sideOf(entryPoint, direction).values;
-    const payloads = this.roles.flatMap((role) => role.entryPoint.payload ?? []);
+    const payloads = this.functions.flatMap((fn) => fn.entryPoint.payload ?? []);
     if (payloads.every(({ type }) => componentsIn(type) <= MAX_COMPONENTS))
       return walk([payload], file).filter(isValue);
     this.notes.push(`the payload is not probed: it has more than ${MAX_COMPONENTS} components`);
     return [];
   }
 
-  private addStage(role: Role, next: Stage | undefined): void {
-    const { entryPoint, stage } = role;
+  private addStage(fn: ProbeFunction, next: Stage | undefined): void {
+    const { entryPoint, stage } = fn;
     const isKernel = stage === 'compute';
     const known = this.boundaries.length;
-    const reads = this.addInputs(role);
+    const reads = this.addInputs(fn);
     const incoming = this.boundaries.slice(known).flatMap(({ link }) => link?.reader ?? []);
     const outgoing = this.links.flatMap(({ writer }) => (isKernel && writer.entryPoint === entryPoint ? writer : []));
-    const written = isKernel ? outgoing.flatMap(valuesOf) : this.values(role, 'outputs');
-    const outputs = this.ends(role, written, stage === 'fragment' || next === 'fragment' ? 'location' : 'name');
+    const written = isKernel ? outgoing.flatMap(valuesOf) : this.values(fn, 'outputs');
+    const outputs = this.ends(fn, written, stage === 'fragment' || next === 'fragment' ? 'location' : 'name');
     const writer = this.writer(outputs, isKernel || next?.startsWith('tessellation') ? ROWS : 1);
     const rows = stage === 'fragment' ? 1 : ROWS;
     const tableWord = this.take('tableWords', rows * outputs.length);
@@ -128,12 +128,12 @@ class Surveyor {
         leaf && component === 0 ? { leaf, word: tableWord + at } : [],
       ),
       rowWords: outputs.length,
-      positionWord: role === this.last ? this.take('tableWords', 4 * ROWS * (1 + this.relayed.length)) : undefined,
+      positionWord: fn === this.last ? this.take('tableWords', 4 * ROWS * (1 + this.relayed.length)) : undefined,
       relayed: stage === 'vertex' ? leavesIn(this.relayed) : [],
       depthWord: stage === 'fragment' ? this.depthWord : undefined,
       primitiveVertices: stage === 'mesh' ? this.corners.length : (this.vertices('geometry') ?? ROWS),
     };
-    this.stages.push({ ...role, body, writer, tableWord });
+    this.stages.push({ ...fn, body, writer, tableWord });
   }
 
   private addGap(what: string, reason: string): void {
@@ -141,10 +141,10 @@ class Surveyor {
     this.hasGap = true;
   }
 
-  private addRecords(before: ProbeStage, role: Role): ProbeRead[] {
-    const { entryPoint } = role;
+  private addRecords(before: ProbeStage, fn: ProbeFunction): ProbeRead[] {
+    const { entryPoint } = fn;
     const part = `the ${partOf(entryPoint)} stage`;
-    if (this.values(role, 'inputs').length > 0)
+    if (this.values(fn, 'inputs').length > 0)
       this.addGap(`the \`stage_in\` of ${part}`, "the application's descriptor wires it, and no shader holds that");
     return RECORD_ROUTES.flatMap(([written, read]) => {
       if (!bindsBuffer(entryPoint, read)) return [];
@@ -155,52 +155,52 @@ class Surveyor {
         return [];
       }
       const reader = { entryPoint, record };
-      return this.addBoundary(before, role, this.ends(role, valuesOf(reader), 'name'), () => ROWS, link ?? { reader });
+      return this.addBoundary(before, fn, this.ends(fn, valuesOf(reader), 'name'), () => ROWS, link ?? { reader });
     });
   }
 
-  private addInputs(role: Role): ProbeRead[] {
-    const { entryPoint, stage } = role;
+  private addInputs(fn: ProbeFunction): ProbeRead[] {
+    const { entryPoint, stage } = fn;
     if (stage === 'vertex' && partOf(entryPoint) === 'vertex')
-      return this.addAttributes(role, this.ends(role, this.values(role, 'inputs'), 'location'));
+      return this.addAttributes(fn, this.ends(fn, this.values(fn, 'inputs'), 'location'));
     const before = this.stages.at(-1);
     if (!before || before.entryPoint === entryPoint) return [];
-    if (stage === 'compute') return this.addRecords(before, role);
-    const values = this.values(role, 'inputs');
+    if (stage === 'compute') return this.addRecords(before, fn);
+    const values = this.values(fn, 'inputs');
     const supplied: Partial<Record<Stage, number>> = {
       'tessellation-evaluation': this.vertices('tessellation-control') ?? this.vertices('tessellation-evaluation'),
       geometry: this.vertices('geometry'),
       fragment: this.corners.length,
     };
-    const ends = this.ends(role, values, stage === 'fragment' ? 'location' : 'name');
-    return this.addBoundary(before, role, ends, ({ variable: { arrayed } }) =>
+    const ends = this.ends(fn, values, stage === 'fragment' ? 'location' : 'name');
+    return this.addBoundary(before, fn, ends, ({ variable: { arrayed } }) =>
       typeof arrayed === 'number' ? Math.min(arrayed, supplied[stage] ?? ROWS, ROWS) : undefined,
     );
   }
 
   /** Gives each input its words in the report. `vertices` is how many elements of a leaf are read, if it has any. */
   private report(
-    ends: readonly End[],
+    ends: readonly Component[],
     vertices: (leaf: ValueLeaf) => number | undefined,
-  ): { reads: ProbeRead[]; taps: Tap[][] } {
+  ): { reads: ProbeRead[]; readbacks: Readback[][] } {
     const reads: ProbeRead[] = [];
-    const taps = leavesIn(ends).flatMap((leaf) => {
+    const readbacks = leavesIn(ends).flatMap((leaf) => {
       const count = vertices(leaf);
       const words = range(count ?? 1).map(() => this.take('reportWords', leaf.type.width));
       reads.push(...words.map((word, vertex) => ({ leaf, word, vertex: count === undefined ? undefined : vertex })));
-      return range(leaf.type.width).map((at) => words.map((word): Tap => ({ kind: 'report', word: word + at })));
+      return range(leaf.type.width).map((at) => words.map((word): Readback => ({ kind: 'report', word: word + at })));
     });
-    return { reads, taps };
+    return { reads, readbacks };
   }
 
   private addBoundary(
     from: ProbeStage,
-    to: Role,
-    ends: readonly End[],
+    to: ProbeFunction,
+    ends: readonly Component[],
     vertices: (leaf: ValueLeaf) => number | undefined,
     link?: Boundary['link'],
   ): ProbeRead[] {
-    const { reads, taps } = this.report(ends, vertices);
+    const { reads, readbacks } = this.report(ends, vertices);
     const { outputs } = from.writer;
     const candidates = leavesIn(outputs).filter(({ variable }) => !link || variable === link.writer?.record.variable);
     const matches = matchByName(
@@ -210,20 +210,29 @@ class Surveyor {
     const components = groupBy(outputs, ({ leaf }) => leaf);
     const inputs = ends.map((end, at) => {
       const named = components.get(end.leaf && matches.get(end.leaf)) ?? [];
-      return { ...end, taps: taps[at] ?? [], namesake: named[end.component] ?? (named[0] && wholeOf(named[0])) };
+      return {
+        ...end,
+        readbacks: readbacks[at] ?? [],
+        namesake: named[end.component] ?? (named[0] && wholeOf(named[0])),
+      };
     });
     this.boundaries.push({ stage: partOf(to.entryPoint), writer: from.writer, inputs, link });
     return reads;
   }
 
   /** A boundary at which an input's namesake is the output of its place. */
-  private addByPlace(stage: Boundary['stage'], writer: Writer, ends: readonly End[], taps: readonly Tap[][]): void {
+  private addByPlace(
+    stage: Boundary['stage'],
+    writer: Writer,
+    ends: readonly Component[],
+    readbacks: readonly Readback[][],
+  ): void {
     const outputs = new Map(writer.outputs.map((end) => [end.key, end]));
-    const inputs = ends.map((end, at) => ({ ...end, taps: taps[at] ?? [], namesake: outputs.get(end.key) }));
+    const inputs = ends.map((end, at) => ({ ...end, readbacks: readbacks[at] ?? [], namesake: outputs.get(end.key) }));
     this.boundaries.push({ stage, writer, inputs });
   }
 
-  private addAttributes(vertex: Role, ends: readonly End[]): ProbeRead[] {
+  private addAttributes(vertex: ProbeFunction, ends: readonly Component[]): ProbeRead[] {
     if (ends.length === 0) return [];
     this.attributes = attributesFor(ends);
     this.attributeWriter = this.writer(
@@ -231,8 +240,8 @@ class Surveyor {
       1,
     );
     if (vertex !== this.last) {
-      const { reads, taps } = this.report(ends, () => undefined);
-      this.addByPlace('vertex', this.attributeWriter, ends, taps);
+      const { reads, readbacks } = this.report(ends, () => undefined);
+      this.addByPlace('vertex', this.attributeWriter, ends, readbacks);
       return reads;
     }
     this.relayed = ends;
@@ -256,10 +265,10 @@ class Surveyor {
     );
     const targets = targetsFor(outputs, widened);
     const ends = targets.flatMap((port) => port.ends);
-    const taps = targets.flatMap((port, target) =>
-      port.ends.map(({ component }): Tap[] => [{ kind: 'target', target, channel: component }]),
+    const readbacks = targets.flatMap((port, target) =>
+      port.ends.map(({ component }): Readback[] => [{ kind: 'target', target, channel: component }]),
     );
-    this.addByPlace('color-target', { ...writer, outputs }, ends, taps);
+    this.addByPlace('color-target', { ...writer, outputs }, ends, readbacks);
     const seen = new Set(ends.map(({ key }) => key));
     for (const { name, key, location } of outputs) {
       if (location !== null && !seen.has(key))
@@ -270,6 +279,6 @@ class Surveyor {
 }
 
 /** `widened`: a narrow colour output of SPIR-V gains components on its way to an API that needs them. */
-export function surveyOf(pipeline: readonly PipelineStage[], widened: boolean): Survey {
-  return new Surveyor(pipeline).survey(widened);
+export function planProbe(pipeline: readonly PipelineStage[], widened: boolean): ProbePlan {
+  return new Planner(pipeline).plan(widened);
 }

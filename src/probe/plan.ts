@@ -4,15 +4,15 @@ import type { Stage } from '../interface/module.js';
 import type { ProbeBody } from '../interface/probe.js';
 import type { RecordEnd } from '../targets/records.js';
 import type { Corner } from './codes.js';
-import type { End } from './ends.js';
-import type { Port } from './fixed-ends.js';
-import type { Role } from './roles.js';
+import type { Component } from './components.js';
+import type { Port } from './fixed-function.js';
+import type { ProbeFunction } from './functions.js';
 
 /** Vertices, invocations or threads that write a row of their own. Two would show a wrong stride; a triangle has three. */
 export const ROWS = 3;
 
 export interface Writer {
-  readonly outputs: readonly End[];
+  readonly outputs: readonly Component[];
   /** The code of the n-th output's e-th element is `firstCode + n * elements + e`. */
   readonly firstCode: number;
   /** 1 where all vertices send the same code, since they are interpolated or may arrive in any order. */
@@ -20,18 +20,18 @@ export interface Writer {
 }
 
 /** Where a value that arrived is found. */
-export type Tap =
+export type Readback =
   | { readonly kind: 'report' | 'depth'; readonly word: number }
   | { readonly kind: 'target'; readonly target: number; readonly channel: number };
 
-export interface Input extends End {
+export interface Input extends Component {
   /** One for each vertex that is read. */
-  readonly taps: readonly Tap[];
+  readonly readbacks: readonly Readback[];
   /**
    * The output that bears its name; for an attribute or a target, that has its place. Where that output is too narrow
    * to have this component, it stands for the whole output, and is none of the writer's.
    */
-  readonly namesake: End | undefined;
+  readonly namesake: Component | undefined;
 }
 
 export interface Boundary {
@@ -43,13 +43,13 @@ export interface Boundary {
   readonly link?: { readonly reader: RecordEnd; readonly writer?: RecordEnd };
 }
 
-export interface ProbeStage extends Role {
+export interface ProbeStage extends ProbeFunction {
   readonly body: ProbeBody;
   readonly writer: Writer;
   readonly tableWord: number;
 }
 
-export interface Survey {
+export interface ProbePlan {
   readonly stages: readonly ProbeStage[];
   readonly boundaries: readonly Boundary[];
   readonly attributes: readonly Port[];
