@@ -1,3 +1,4 @@
+import { BACKEND_TRAITS } from '../backends/backends.js';
 import { Unsupported } from '../base/errors.js';
 import { decodeText, readBytes } from '../base/files.js';
 import type { Script } from '../prepare/script.js';
@@ -21,7 +22,7 @@ export async function loadAmber(file: string): Promise<Scene> {
   const testCase = lower(await parseAmber(file, decodeText(readBytes(file, MAX_TEXT_BYTES))));
   return {
     caseFor(backend) {
-      if (backend !== 'vulkan') refuseInexactDepth(testCase.script);
+      if (!BACKEND_TRAITS[backend].exactDepth24) refuseInexactDepth(testCase.script);
       return testCase;
     },
   };

@@ -8,6 +8,7 @@ import { legalizePipeline } from '../legalize/legalize.js';
 import { type ShaderInputOverrides, shaderInputOverrides } from '../legalize/overrides.js';
 import type { LegalizeOptions as Repairs } from '../legalize/plan.js';
 import { LegalizeError } from '../legalize/refusal.js';
+import { TARGETS } from '../targets/targets.js';
 import type { EmitLanguage } from './emit.js';
 import { type LegalizedFile, outputsOf, refuseClashes } from './outputs.js';
 import { type Pipeline, readChoices, type ShaderInput, type ShaderOptions, UnreadableShaders } from './shaders.js';
@@ -44,7 +45,7 @@ async function repair(
     ok: true,
     files,
     changes: [...legal.changes, ...changes],
-    shaderInputOverrides: target === 'metal' ? shaderInputOverrides(legal.plans) : [],
+    shaderInputOverrides: TARGETS[target].dialect === 'msl' ? shaderInputOverrides(legal.plans) : [],
     diagnostics: legal.warnings,
   };
 }

@@ -1,10 +1,12 @@
 // The files that `legalize` makes: one for each input.
+
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { required, UserError } from '../base/errors.js';
 import { readBytes } from '../base/files.js';
 import type { Compilers } from '../compilers/compilers.js';
+import { isSpirv } from '../dialects/dialects.js';
 import { MAX_SHADER_BYTES } from '../interface/limits.js';
 import type { Code, ShaderModule } from '../interface/module.js';
 import type { LoadedStage } from '../prepare/load.js';
@@ -44,7 +46,7 @@ export async function outputsOf(
   const files = [...groupBy(stages, ({ module }) => module.file)].map(async ([file, group]) => {
     const first = required(group[0], 'a stage');
     const modules = [...new Set(group.map(({ module }) => required(legal.get(module), 'a legal module')))];
-    const words = modules.flatMap(({ code }) => (typeof code === 'string' ? [] : [code]));
+    const words = modules.filter(isSpirv).map(({ code }) => code);
     if (words.length === 0)
       return { file, name: basename(file), content: textOf(first, required(modules[0], 'a module')) };
     return { file, name: `${stemOf(file)}.spv`, content: bytesOf(await compilers.link(words, file)) };

@@ -1,9 +1,11 @@
 // What `check`, `reflect` and `legalize` take, and how they read it.
+
 import { UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { createCompilers } from '../compilers/create.js';
 import { parseShaderArgument } from '../compilers/language.js';
 import type { Language } from '../compilers/source.js';
+import { DIALECT_TRAITS } from '../dialects/dialects.js';
 import { type Diagnostic, diagnose, faultOf, summarize } from '../interface/diagnostic.js';
 import type { Stage, TargetName } from '../interface/module.js';
 import { ShaderError } from '../interface/shader-error.js';
@@ -61,7 +63,10 @@ function pipelinesFor(stages: readonly LoadedStage[], target: TargetName): Pipel
   const served = dialects.includes(TARGETS[target].dialect);
   return pipelines.map((stages, index) => {
     const dialect = dialects[index] ?? 'spirv';
-    return { stages, target: pipelines.length > 1 && (served || dialect === 'msl') ? HOMES[dialect].name : target };
+    return {
+      stages,
+      target: pipelines.length > 1 && (served || !DIALECT_TRAITS[dialect].portable) ? HOMES[dialect].name : target,
+    };
   });
 }
 

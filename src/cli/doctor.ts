@@ -1,10 +1,11 @@
 import { release } from 'node:os';
 import type { Command } from 'commander';
+import { BACKEND_TRAITS } from '../backends/backends.js';
 import { describeTools, type ToolDescription } from '../compilers/describe.js';
 import { cacheDirectory } from '../compilers/environment.js';
 import { remedyFor } from '../compilers/setup/parts.js';
 import { type Checkup, checkUp } from '../harness/checkup.js';
-import { BACKENDS, type Backend } from '../job/runner.js';
+import { BACKENDS } from '../job/runner.js';
 import { describeDevice, indent, type Paint, painterFor, printable } from '../report/style.js';
 import { EXIT } from './exit.js';
 import { addDeviceOptions, type BackendFlags } from './options.js';
@@ -17,7 +18,7 @@ const LABEL_WIDTH = 12;
 
 /** The Metal runner's own reason says what to install. */
 function remedyOf({ backend, unavailable, report }: Checkup, { device }: DoctorFlags): string | undefined {
-  if (backend === 'metal') return undefined;
+  if (!BACKEND_TRAITS[backend].software) return undefined;
   if (unavailable === undefined) return report?.validation ? undefined : remedyFor(['layers']);
   if (device !== undefined) return 'give --device a pattern that matches, or leave it out';
   const usesVulkan = backend === 'vulkan' || process.platform === 'linux';
@@ -63,7 +64,7 @@ function toolLines(tools: readonly ToolDescription[], paint: Paint): string[] {
 async function doctor(flags: DoctorFlags, command: Command): Promise<void> {
   const { backend: asked, device, requireHardware, json } = flags;
   // Windows has neither Metal nor the stand-in, and that is no fault of the machine.
-  const usual = BACKENDS.filter((each: Backend) => each !== 'metal' || process.platform !== 'win32');
+  const usual = BACKENDS.filter((each) => BACKEND_TRAITS[each].platforms?.includes(process.platform) ?? true);
   const [tools, ...checkups] = await Promise.all([
     describeTools(),
     ...[...new Set(asked ?? usual)].map((backend) => checkUp(backend, { device })),

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { UserError } from '../base/errors.js';
 import { decodeText, readBytes } from '../base/files.js';
+import { isSpirv } from '../dialects/dialects.js';
 import { MAX_SHADER_BYTES } from '../interface/limits.js';
 import { CompilerCrash, ShaderError } from '../interface/shader-error.js';
 import type { SourceText, Span } from '../interface/source.js';
@@ -120,9 +121,8 @@ async function compile(cache: Cache, source: ShaderSource): Promise<Compiled[]> 
   if (passes.length === 0) return modules;
   return Promise.all(
     modules.map(async (module) => {
-      const { code } = module;
-      if (typeof code === 'string') throw new UserError(`${file}: optimizer passes apply only to SPIR-V`);
-      return { ...module, code: await about(file, () => optimize(cache, code, passes)) };
+      if (!isSpirv(module)) throw new UserError(`${file}: optimizer passes apply only to SPIR-V`);
+      return { ...module, code: await about(file, () => optimize(cache, module.code, passes)) };
     }),
   );
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { UserError } from '../base/errors.js';
-import type { Stage } from '../interface/module.js';
+import type { Dialect, Stage } from '../interface/module.js';
 import type { Language, ShaderSource } from './source.js';
 
 /** glslang's extension for each stage, which is also `glslc`'s name for it. */
@@ -18,22 +18,34 @@ export const STAGE_EXTENSIONS: Readonly<Record<Stage, string>> = {
 
 const STAGES_BY_EXTENSION = new Map(Object.entries(STAGE_EXTENSIONS).map(([stage, name]) => [name, stage as Stage]));
 
-const LANGUAGES = new Map<string, Language>([
-  ['spv', 'spirv'],
-  ['spvasm', 'spirv-assembly'],
-  ['wgsl', 'wgsl'],
-  ['metal', 'msl'],
-  ['msl', 'msl'],
-  ['hlsl', 'hlsl'],
-  ['slang', 'slang'],
-  ['glsl', 'glsl'],
-  ...Object.values(STAGE_EXTENSIONS).map((name): [string, Language] => [name, 'glsl']),
-]);
+interface LanguageTraits {
+  /** The usual one first. */
+  readonly extensions: readonly string[];
+  /** What it is compiled to, or read as. */
+  readonly dialect: Dialect;
+  /** Which way clip-space Y points on the API that it was made for. */
+  readonly clipY: 'up' | 'down';
+}
+
+export const LANGUAGE_TRAITS: Readonly<Record<Language, LanguageTraits>> = {
+  spirv: { extensions: ['spv'], dialect: 'spirv', clipY: 'down' },
+  'spirv-assembly': { extensions: ['spvasm'], dialect: 'spirv', clipY: 'down' },
+  wgsl: { extensions: ['wgsl'], dialect: 'wgsl', clipY: 'up' },
+  msl: { extensions: ['metal', 'msl'], dialect: 'msl', clipY: 'up' },
+  hlsl: { extensions: ['hlsl'], dialect: 'spirv', clipY: 'up' },
+  slang: { extensions: ['slang'], dialect: 'spirv', clipY: 'up' },
+  glsl: { extensions: ['glsl', ...Object.values(STAGE_EXTENSIONS)], dialect: 'spirv', clipY: 'down' },
+};
+
+const LANGUAGES = new Map(
+  Object.entries(LANGUAGE_TRAITS).flatMap(([language, { extensions }]) =>
+    extensions.map((extension) => [extension, language as Language]),
+  ),
+);
 
 /** The usual one, less its dot. */
 export function extensionFor(language: Language, stage: Stage): string {
-  if (language === 'glsl') return STAGE_EXTENSIONS[stage];
-  return [...LANGUAGES].find(([, each]) => each === language)?.[0] ?? language;
+  return language === 'glsl' ? STAGE_EXTENSIONS[stage] : (LANGUAGE_TRAITS[language].extensions[0] ?? language);
 }
 
 /** The last first. */

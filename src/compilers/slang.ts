@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { decodeText } from '../base/files.js';
-import type { Dialect } from '../interface/module.js';
+import { DIALECT_TRAITS } from '../dialects/dialects.js';
+import type { Code, Dialect } from '../interface/module.js';
 import type { SourceText } from '../interface/source.js';
 import { type Cache, noCache } from './cache.js';
 import type { Compiled } from './compilers.js';
@@ -12,10 +13,11 @@ import { versionsOf } from './target-environment.js';
 import { CompilerError, inScratch, readOutput, runTool, type Tool, toolNamed } from './tool.js';
 import { withEntryName, wordsOf } from './words.js';
 
-const TARGETS: Readonly<Record<Dialect, { name: string; output: string }>> = {
-  spirv: { name: 'spirv', output: 'output.spv' },
-  wgsl: { name: 'wgsl', output: 'output.wgsl' },
-  msl: { name: 'metal', output: 'output.metal' },
+/** `slangc`'s name for each, and how its output is read. */
+const TARGETS: Readonly<Record<Dialect, { name: string; read(bytes: Buffer, entryPoint: string): Code }>> = {
+  spirv: { name: 'spirv', read: (bytes, entryPoint) => withEntryName(wordsOf(bytes), entryPoint) },
+  wgsl: { name: 'wgsl', read: (bytes) => decodeText(bytes) },
+  msl: { name: 'metal', read: (bytes) => decodeText(bytes) },
 };
 
 function runSlangc(tool: Tool, source: ShaderSource, text: string, args: string[], output: string): Promise<Buffer> {
@@ -44,7 +46,8 @@ export function compileSlang(
 ): Promise<Compiled[]> {
   const tool = toolNamed('slangc');
   const unit = gatherUnit(text, { imports: true });
-  const { name: target, output } = TARGETS[dialect];
+  const { name: target, read } = TARGETS[dialect];
+  const output = `output.${DIALECT_TRAITS[dialect].extension}`;
   const { targetEnvironment, defines = {} } = source;
   const common = [
     ...['-target', target],
@@ -54,10 +57,9 @@ export function compileSlang(
   return Promise.all(
     findEntries(unit.files.map((file) => file.text).join('\n'), source).map(async (entry): Promise<Compiled> => {
       const args = [...common, '-entry', entry.name, '-stage', HLSL_STAGES[entry.stage]];
-      const code = await (unit.complete ? cache : noCache)([tool.fingerprint, args, contentOf(unit)], async () => {
-        const bytes = await runSlangc(tool, source, text.text, args, output);
-        return dialect === 'spirv' ? withEntryName(wordsOf(bytes), entry.name) : decodeText(bytes);
-      });
+      const code = await (unit.complete ? cache : noCache)([tool.fingerprint, args, contentOf(unit)], async () =>
+        read(await runSlangc(tool, source, text.text, args, output), entry.name),
+      );
       // The spans of a text dialect point into its own code.
       const shown = typeof code === 'string' ? { file: `${source.file} (as ${target})`, text: code } : text;
       return { language: 'slang', dialect, code, source: shown, entry };

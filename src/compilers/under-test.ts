@@ -1,7 +1,10 @@
-// A compiler that a scene or a sweep puts between a source and the backend, in place of our own route.
+// A compiler that a scene or a sweep puts between a source and the backend, in place of interstage's own translation.
+import { BACKEND_TRAITS } from '../backends/backends.js';
+import { traitsOf } from '../dialects/dialects.js';
 import type { Code, Stage } from '../interface/module.js';
-import type { Backend } from '../job/runner.js';
+import { BACKENDS, type Backend } from '../job/runner.js';
 import type { Compilers } from './compilers.js';
+import { LANGUAGE_TRAITS } from './language.js';
 import type { Language, ShaderSource } from './source.js';
 
 /** One entry point, in the language that the compiler reads. */
@@ -31,7 +34,22 @@ export interface CompilerUnderTest {
   version(): Promise<string>;
 }
 
-/** With no compiler under test, our route takes every stage. */
+export function canRead(from: Language, language: Language): boolean {
+  if (from === language || (from === 'slang' && language === 'hlsl')) return true;
+  // SPIR-V, as words or as assembly, can be had of whatever compiles to it.
+  return [LANGUAGE_TRAITS[language].dialect, `${LANGUAGE_TRAITS[language].dialect}-assembly`].includes(from);
+}
+
+/** The backends whose own language the compiler writes; if it writes none, the home of what its output compiles to. */
+export function backendsFor(compiler: CompilerUnderTest): Backend[] {
+  const outputOn = (backend: Backend): Language => compiler.translationFor(backend).to;
+  const native = BACKENDS.filter((backend) => outputOn(backend) === BACKEND_TRAITS[backend].dialect);
+  return native.length > 0
+    ? native
+    : BACKENDS.filter((each) => traitsOf(LANGUAGE_TRAITS[outputOn(each)]).home === each);
+}
+
+/** With no compiler under test, every stage is taken. */
 export function takes(compiler: CompilerUnderTest | undefined, stage: Stage): boolean {
   return compiler?.stages?.includes(stage) ?? true;
 }

@@ -1,4 +1,5 @@
 // Which backends a run uses.
+import { BACKEND_TRAITS } from '../backends/backends.js';
 import { Unsupported, UserError } from '../base/errors.js';
 import { BACKENDS, type Backend, type Device } from '../job/runner.js';
 import { Harness, type HarnessOptions } from './harness.js';
@@ -18,8 +19,9 @@ function lackOfHardware({ name, kind }: Device): string {
 /** Opens them side by side. Throws `UserError`, with none left open, where the run cannot be what was asked for. */
 export async function openBackends(options: BackendOptions): Promise<Harness[]> {
   const { backends: asked = [], requireHardware, validation = true, warn } = options;
-  // Off macOS, Metal is always the stand-in.
-  const usual = BACKENDS.filter((each) => !requireHardware || each !== 'metal' || process.platform === 'darwin');
+  const usual = BACKENDS.filter(
+    (each) => !requireHardware || (BACKEND_TRAITS[each].hardwarePlatforms?.includes(process.platform) ?? true),
+  );
   const backends = asked.length > 0 ? [...new Set(asked)] : usual;
   const openings = await Promise.allSettled(backends.map((backend) => Harness.open(backend, options)));
   const harnesses = openings.flatMap((each) => (each.status === 'fulfilled' ? [each.value] : []));

@@ -1,54 +1,10 @@
+import { CODES, type DiagnosticCode, type Repair } from './codes.js';
 import type { Leaf } from './leaves.js';
 import type { EntryPoint, Stage, TargetName } from './module.js';
 import type { ShaderError } from './shader-error.js';
 import { positionOf, type Span } from './source.js';
 
-/** Every code, with its usual remedy. A code never changes its meaning; docs/diagnostics.md shows each. */
-export const REMEDIES = {
-  'nested-io': 'flatten the struct: `interstage legalize` does',
-  'composite-io': 'give each element a declaration of its own: `interstage legalize` does',
-  'attribute-on-wrapper': 'move the attribute to the scalars and vectors inside: `interstage legalize` does',
-  'stale-attributes': 'take the IO attributes off this struct: `interstage legalize` does',
-  'misplaced-attribute': 'remove the attribute',
-  'invalid-attribute': 'write the attribute as the language defines it',
-  'invalid-type': 'use a scalar or vector type that the interface allows',
-  'invalid-component': 'choose a component from which the whole type fits in its location',
-  'missing-location': 'number it: `interstage legalize` does',
-  'location-overlap': 'move one of them: between stages, `interstage legalize` does',
-  'duplicate-name': 'give each a name of its own',
-  'dual-source': 'declare two outputs of one type at location 0, with indices 0 and 1',
-  'invalid-built-in': 'declare the built-in once, in the stage and with the type that it is defined for',
-  'missing-position': 'add a four-component float output that is the position built-in',
-  'missing-array': 'declare it as an array with one element for each vertex or primitive',
-  'integer-not-flat': 'mark it flat: `interstage legalize` does',
-  'limit-exceeded': 'use fewer or lower locations',
-  'missing-output': 'write it in the earlier stage, or remove the input',
-  'type-mismatch': 'declare the same type in both stages',
-  'wider-input': 'widen the output, or narrow the input',
-  'narrower-input': 'widen the input and ignore the extra components: `interstage legalize` does',
-  'shape-mismatch': 'declare both alike, or flatten both: `interstage legalize` does',
-  'rate-mismatch': 'declare it per vertex, per patch or per primitive in both stages alike',
-  'interpolation-mismatch': 'declare the same interpolation in both stages',
-  'flat-on-output-only': 'mark the fragment input flat too, or take flat off the output',
-  'invariant-mismatch': 'mark it invariant in both stages or in neither',
-  'crossed-names': 'make the stages agree: `interstage legalize --relocate` matches them by name',
-  'one-sided-user-name': 'give both the same user name: `interstage legalize` does',
-  'built-in-mismatch': 'declare the same built-ins in both stages',
-  'record-drift': "give the reader's record the writer's layout: `interstage legalize` does",
-  undecidable: 'run the pipeline with its constants set, so that the API judges it',
-  'missing-stage': 'name every stage of the pipeline',
-  'unsupported-stage': 'choose a target that has this stage',
-  'no-translation': 'check it with `--target metal`',
-  syntax: 'correct the source',
-  'malformed-module': 'see what spirv-val says of the module',
-  'compile-failed': 'correct the source',
-  'no-entry-point': 'name a file that has an entry point',
-  'recursive-type': 'break the cycle',
-  'too-large': 'stay within the limits that docs/interfaces.md states',
-  refused: 'make this change by hand',
-} as const;
-
-export type DiagnosticCode = keyof typeof REMEDIES;
+export type { DiagnosticCode };
 
 /** A place that a fault involves, and what to say of it. */
 export interface Label {
@@ -69,8 +25,9 @@ export interface Fault {
   readonly path?: string;
   readonly rule?: string;
   readonly cause?: string;
-  /** Default: the code's. */
+  /** Default: the code's, with the code's `repair`. */
   readonly remedy?: string;
+  readonly repair?: Repair;
 }
 
 /** A source line that a diagnostic points at. Binary SPIR-V has no lines. */
@@ -118,7 +75,15 @@ function excerptOf({ file, stage, span, text: label }: Label): Excerpt {
   return { file: span.source.file, stage: stage ?? null, line, column, length, source, label };
 }
 
-export function diagnose(fault: Fault, target: TargetName): Diagnostic {
+const REPAIRED_BY: Readonly<Partial<Record<Repair, string>>> = {
+  automatic: '`interstage legalize` does',
+  'between-stages': 'between stages, `interstage legalize` does',
+};
+
+/** `legalized`: the fault is still there after `legalize`, so that is no remedy. */
+export function diagnose(fault: Fault, target: TargetName, legalized = false): Diagnostic {
+  const { remedy = '', repair = 'never' } = fault.remedy === undefined ? CODES[fault.code] : fault;
+  const command = REPAIRED_BY[repair];
   const first = excerptOf(fault.labels[0]);
   return {
     severity: fault.severity ?? 'error',
@@ -132,7 +97,7 @@ export function diagnose(fault: Fault, target: TargetName): Diagnostic {
     path: fault.path ?? null,
     rule: fault.rule ?? null,
     cause: fault.cause ?? null,
-    remedy: fault.remedy ?? REMEDIES[fault.code],
+    remedy: command ? remedy + (legalized ? ' by hand' : `: ${command}`) : remedy,
     excerpts: [first, ...fault.labels.slice(1).map(excerptOf)],
   };
 }

@@ -15,7 +15,8 @@ export const STAGES = [
 ] as const;
 
 export type Stage = (typeof STAGES)[number];
-export type Dialect = 'spirv' | 'wgsl' | 'msl';
+export const DIALECTS = ['spirv', 'wgsl', 'msl'] as const;
+export type Dialect = (typeof DIALECTS)[number];
 export type TargetName = 'vulkan' | 'webgpu' | 'metal';
 export type Direction = 'inputs' | 'outputs';
 

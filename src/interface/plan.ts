@@ -32,6 +32,8 @@ export interface SidePlan {
   readonly action: 'keep' | 'decorate' | 'flatten';
   /** Every leaf is a part of exactly one, built-ins too, whatever the action. */
   readonly slots: readonly Slot[];
+  /** The inputs that another output feeds than before. */
+  readonly relinked?: readonly { readonly input: Leaf; readonly from: Leaf; readonly to: Leaf }[];
 }
 
 /** The layout that a reader's record must have to line up with its writer's. Its leaves keep their types. */

@@ -97,12 +97,13 @@ export interface Attributes {
 
 /** A fault in how a declaration is written, which its type and attributes cannot show. */
 export interface Flaw {
-  /** Declaring it afresh mends all but an invalid attribute. */
+  /** Declaring it afresh repairs all but an invalid attribute. */
   readonly code: 'misplaced-attribute' | 'composite-io' | 'invalid-attribute';
   /** What follows the declaration's name in the message. */
   readonly fault: string;
   readonly rule: string;
   readonly remedy?: string;
+  readonly repair?: 'automatic';
 }
 
 /** A variable, a parameter, a return value or a struct member. */

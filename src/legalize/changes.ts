@@ -1,11 +1,10 @@
 // What a plan does, in words.
+import { traitsOf } from '../dialects/dialects.js';
 import { isValue, recordLeaves, type ValueLeaf } from '../interface/leaves.js';
-import type { EntryPoint, ShaderModule, Stage } from '../interface/module.js';
+import type { ShaderModule, Stage } from '../interface/module.js';
 import type { EntryPlan, RecordPlan, SidePlan, Slot } from '../interface/plan.js';
 import { type Attributes, typeName } from '../interface/types.js';
 import { interpolationOf } from '../targets/matching.js';
-import { boundariesOf } from '../targets/order.js';
-import { pairForRelocation, pairLeaves } from '../targets/pairing.js';
 import { ownAttributes, type Side, sideName, sideOf } from '../targets/side.js';
 import { isChanged } from './slots.js';
 
@@ -25,7 +24,8 @@ function describeSlot(side: Side, slot: Slot, leaf: ValueLeaf, flattened: boolea
   const [before, after] = [leaf.attributes, slot.attributes];
   const [from, to] = [addressOf(before), addressOf(after)];
   const nested =
-    flattened && (leaf.steps.length > (side.entryPoint.dialect === 'spirv' ? 0 : 1) || leaf.path.endsWith(']'));
+    flattened &&
+    (leaf.steps.length > (traitsOf(side.entryPoint).io === 'variables' ? 0 : 1) || leaf.path.endsWith(']'));
   const merged = slot.parts.length > 1 || slot.parts[0].offset > 0;
   const type = typeName({ kind: 'vector', scalar: slot.scalar, width: slot.width });
   const reinterpolated = side.role === 'varyings' && interpolationOf(before) !== interpolationOf(after);
@@ -89,15 +89,13 @@ export function changesOf(module: ShaderModule, result: ShaderModule, plans: rea
 }
 
 /** The inputs that `--relocate` takes from one output and gives to another, which their new locations do not show. */
-export function relinkingsOf(entryPoints: readonly EntryPoint[]): Change[] {
-  return boundariesOf(entryPoints).flatMap((boundary) => {
-    const { file, stage } = boundary.reader.entryPoint;
-    const present = pairLeaves(boundary);
-    return [...pairForRelocation(boundary)].flatMap(([input, output]) => {
-      const old = present.get(input);
-      if (!old || old === output) return [];
-      const description = `${sideName(boundary.reader)} \`${input.path}\`: now reads \`${output.path}\`, not \`${old.path}\``;
-      return [{ file, stage, description }];
-    });
+export function relinkingsOf({ entryPoint, inputs: { relinked = [] } }: EntryPlan): Change[] {
+  const { file, stage } = entryPoint;
+  return relinked.map(({ input, from, to }) => {
+    return {
+      file,
+      stage,
+      description: `${stage} input \`${input.path}\`: now reads \`${to.path}\`, not \`${from.path}\``,
+    };
   });
 }

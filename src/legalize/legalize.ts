@@ -1,14 +1,16 @@
 // Plans, rewrites, and then reads the result back and checks it: what comes out is legal, or nothing does.
+
 import { required } from '../base/errors.js';
 import { rereadModule } from '../dialects/read.js';
-import { type Diagnostic, diagnose, faultOf, isError } from '../interface/diagnostic.js';
+import { CODES } from '../interface/codes.js';
+import { type Diagnostic, diagnose, type Fault, faultOf, isError } from '../interface/diagnostic.js';
 import type { PipelineStage, ShaderModule, TargetName } from '../interface/module.js';
 import type { EntryPlan } from '../interface/plan.js';
 import { ShaderError } from '../interface/shader-error.js';
-import { checkPipeline, staleFaults } from '../targets/check.js';
+import { pipelineFaults, staleFaults } from '../targets/check.js';
 import { type Change, changesOf, relinkingsOf } from './changes.js';
 import { changesAnything, type PlanOptions, planPipeline } from './plan.js';
-import { LegalizeError } from './refusal.js';
+import { LegalizeError, refuseAny } from './refusal.js';
 
 export interface Legalized {
   /** The stages given, in that order, as they are now. */
@@ -21,34 +23,21 @@ export interface Legalized {
   readonly warnings: readonly Diagnostic[];
 }
 
-/** No plan mends these: a value would change its type, or something would have to be invented. */
-const BEYOND_REPAIR = new Set([
-  'invalid-attribute',
-  'invalid-type',
-  'invalid-built-in',
-  'missing-position',
-  'missing-array',
-  'unsupported-stage',
-  'no-translation',
-  'too-large',
-  'recursive-type',
-]);
-
 /** The APIs tolerate most stale attributes, so no draw would show that a rewrite had missed one. */
-const needsRepair = (diagnostic: Diagnostic): boolean => isError(diagnostic) || diagnostic.code === 'stale-attributes';
+const needsRepair = (fault: Fault): boolean => isError(fault) || fault.code === 'stale-attributes';
 
-/** The faults that outlive the repair, at the user's own lines where the first check saw them too. */
-function survivors(before: readonly Diagnostic[], after: readonly Diagnostic[]): Diagnostic[] {
-  const same = (a: Diagnostic, b: Diagnostic): boolean => a.code === b.code && a.file === b.file && a.stage === b.stage;
+/** The faults that are left after the repair, at the user's own lines where the first check saw them too. */
+function remainingFaults(before: readonly Fault[], after: readonly Fault[], target: TargetName): Diagnostic[] {
+  const same = ({ code, labels: [a] }: Fault, { code: other, labels: [b] }: Fault): boolean =>
+    code === other && a.file === b.file && a.stage === b.stage;
   const known = before.filter((old) => after.some((each) => same(old, each) && old.location === each.location));
-  const fresh = after.filter((each) => !known.some((old) => same(old, each)));
+  const fresh = after
+    .filter((each) => !known.some((old) => same(old, each)))
+    .map((each) => diagnose({ ...each, severity: 'error', message: `once repaired, ${each.message}` }, target, true));
   return [
-    ...known,
-    ...fresh.map((each) => ({ ...each, message: `once repaired, ${each.message}`, line: null, excerpts: [] })),
-  ].map((each) => ({
-    ...each,
-    remedy: each.remedy.replace(/:? (between stages, )?`interstage legalize` does$/, ' by hand'),
-  }));
+    ...known.map((each) => diagnose(each, target, true)),
+    ...fresh.map((each) => ({ ...each, line: null, excerpts: [] })),
+  ];
 }
 
 async function rewrite(module: ShaderModule, plans: readonly EntryPlan[]): Promise<ShaderModule> {
@@ -62,10 +51,12 @@ export async function legalizePipeline(
   target: TargetName,
   options: PlanOptions = {},
 ): Promise<Legalized> {
-  const found = checkPipeline(stages, target);
+  const found = pipelineFaults(stages, target);
   const before = found.filter(isError);
-  const hopeless = before.filter(({ code }) => BEYOND_REPAIR.has(code));
-  if (hopeless.length > 0) throw new LegalizeError(hopeless);
+  refuseAny(
+    before.filter(({ code }) => CODES[code].repair === 'never'),
+    target,
+  );
   try {
     const plans = planPipeline(stages, target, options);
     const plansIn = (module: ShaderModule): EntryPlan[] =>
@@ -80,12 +71,12 @@ export async function legalizePipeline(
       );
       return { module, entryPoint: required(entryPoint, `the rewritten ${old.entryPoint.name}`) };
     });
-    const after = [...modules].every(([old, module]) => old === module) ? found : checkPipeline(legal, target);
-    const left = after.filter(needsRepair).map((each): Diagnostic => ({ ...each, severity: 'error' }));
-    if (left.length > 0) throw new LegalizeError(survivors(before, left));
+    const after = [...modules].every(([old, module]) => old === module) ? found : pipelineFaults(legal, target);
+    const left = after.filter(needsRepair);
+    if (left.length > 0) throw new LegalizeError(remainingFaults(before, left, target));
     const changes = originals.flatMap((module) => changesOf(module, modules.get(module) ?? module, plansIn(module)));
-    if (options.relocate) changes.push(...relinkingsOf(stages.map(({ entryPoint }) => entryPoint)));
-    return { stages: legal, modules, plans, changes, warnings: after };
+    changes.push(...plans.flatMap(relinkingsOf));
+    return { stages: legal, modules, plans, changes, warnings: after.map((each) => diagnose(each, target)) };
   } catch (error) {
     throw error instanceof ShaderError ? new LegalizeError([diagnose(faultOf(error), target)]) : error;
   }

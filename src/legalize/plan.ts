@@ -2,13 +2,17 @@
 //
 //   out: @location(0) cells: array<Cell, 2>        out: @location(0) cells_0_code: vec4i ... @location(3)
 //   in:  the same, with a narrower `code`     =>   in:  the same four, `code` widened, both sides flat
+
 import { required } from '../base/errors.js';
+import { traitsOf } from '../dialects/dialects.js';
+import { CODES } from '../interface/codes.js';
 import { type Fault, isError } from '../interface/diagnostic.js';
 import type { EntryPoint, PipelineStage, TargetName } from '../interface/module.js';
 import type { EntryPlan, SidePlan } from '../interface/plan.js';
 import { otherEntryPoints, sideFaults } from '../targets/check.js';
 import { matchingFaults } from '../targets/matching.js';
 import { boundariesOf } from '../targets/order.js';
+import { type Pairs, pairLeaves } from '../targets/pairing.js';
 import { type RecordLink, recordLinksOf } from '../targets/records.js';
 import { type Side, sideOf, sidesOf } from '../targets/side.js';
 import type { Target } from '../targets/target.js';
@@ -33,32 +37,43 @@ export interface PlanOptions extends LegalizeOptions, Pick<Routing, 'colorWidths
   readonly recordLinks?: readonly RecordLink[];
 }
 
-/** Warnings that flattening clears. */
-const FLATTENED_AWAY = new Set(['nested-io', 'attribute-on-wrapper', 'composite-io', 'duplicate-name']);
+const callsForRepair = (fault: Fault): boolean => isError(fault) || CODES[fault.code].flattens === true;
 
-const callsForRepair = (fault: Fault): boolean => isError(fault) || FLATTENED_AWAY.has(fault.code);
+const hasVariables = ({ entryPoint }: Side): boolean => traitsOf(entryPoint).io === 'variables';
 
-function shapesDiffer({ outputs: writer, inputs: reader }: Channel, wires: readonly Wire[], target: Target): boolean {
-  if (!writer || !reader || target.name !== 'vulkan') return false;
-  const pairs = new Map(
+function pairsOf(wires: readonly Wire[]): Pairs {
+  return new Map(
     wires.flatMap(({ inputs, outputs }) => (inputs && outputs ? [[inputs.leaf, outputs.leaf] as const] : [])),
   );
-  return matchingFaults({ writer, reader }, target, pairs).some(({ code }) => code === 'shape-mismatch');
+}
+
+function shapesDiffer({ outputs: writer, inputs: reader }: Channel, wires: readonly Wire[], target: Target): boolean {
+  if (!writer || !reader || !target.keepsComposites) return false;
+  return matchingFaults({ writer, reader }, target, pairsOf(wires)).some(({ code }) => code === 'shape-mismatch');
+}
+
+function relinkedBy(wires: readonly Wire[], { outputs: writer, inputs: reader }: Channel): SidePlan['relinked'] {
+  const before = writer && reader && pairLeaves({ writer, reader });
+  const after = pairsOf(wires);
+  return reader?.values.flatMap((input) => {
+    const [from, to] = [before?.get(input), after.get(input)];
+    return from && to && from !== to ? [{ input, from, to }] : [];
+  });
 }
 
 function planChannel(channel: Channel, target: Target, options: PlanOptions): [Side, SidePlan][] {
   const sides = both(channel);
   const afresh = options.relocate === true;
   const wires = wiresOf(channel, target, afresh);
-  const isSpirv = (side: Side): boolean => side.entryPoint.dialect === 'spirv';
   const mustFlatten = (side: Side): boolean =>
-    hasComposites(side) && (options.flatten === true || (isSpirv(side) && !target.keepsComposites));
+    hasComposites(side) && (options.flatten === true || (hasVariables(side) && !target.keepsComposites));
   let sound = sides.filter((side) => !mustFlatten(side) && !sideFaults(side, target).some(callsForRepair));
 
   const merges =
     !target.keepsComposites &&
-    sides.every((side) => isSpirv(side) && side.values.every(({ variable }) => variable.arrayed === undefined));
-  const byName = !afresh && sides.every(({ role, entryPoint }) => role === 'varyings' && entryPoint.dialect === 'msl');
+    sides.every((side) => hasVariables(side) && side.values.every(({ variable }) => variable.arrayed === undefined));
+  const byName =
+    !afresh && sides.every(({ role, entryPoint }) => role === 'varyings' && traitsOf(entryPoint).linksBy === 'name');
   if (byName) {
     const widens = (side: Side): boolean =>
       wires.some(({ [side.direction]: end }) => end && end.width !== end.leaf.type.width);
@@ -71,15 +86,18 @@ function planChannel(channel: Channel, target: Target, options: PlanOptions): [S
     if (sound.includes(side) && !slots.some((slot) => isChanged(side, slot))) return [side, { action: 'keep', slots }];
     return [
       side,
-      { action: isSpirv(side) && !mustFlatten(side) && canDecorate(slots) ? 'decorate' : 'flatten', slots },
+      { action: hasVariables(side) && !mustFlatten(side) && canDecorate(slots) ? 'decorate' : 'flatten', slots },
     ];
   });
   // SPIR-V matches composites member by member, so where one side is flattened the other must be too.
   const spreads = plans.some(([, { action }]) => action === 'flatten') || shapesDiffer(channel, wires, target);
-  return plans.map(([side, plan]) => [
-    side,
-    spreads && isSpirv(side) && hasComposites(side) ? { ...plan, action: 'flatten' } : plan,
-  ]);
+  return plans.map(([side, { action, slots }]) => {
+    const relinked = afresh && side === channel.inputs ? relinkedBy(wires, channel) : undefined;
+    return [
+      side,
+      { action: spreads && hasVariables(side) && hasComposites(side) ? 'flatten' : action, slots, relinked },
+    ];
+  });
 }
 
 function planEntryPoints(entryPoints: readonly EntryPoint[], target: Target, options: PlanOptions): EntryPlan[] {

@@ -1,6 +1,8 @@
 // From wires to the declarations of one side.
+
 import { groupBy } from '../base/collections.js';
 import { required } from '../base/errors.js';
+import { traitsOf } from '../dialects/dialects.js';
 import { createNamer } from '../dialects/text/names.js';
 import { isValue, type Leaf, locationCount } from '../interface/leaves.js';
 import type { Part, Slot } from '../interface/plan.js';
@@ -23,13 +25,12 @@ export interface Routing {
 type Draft = Omit<Slot, 'name'> & { readonly name?: string };
 
 function builtInSlot(side: Side, leaf: Leaf): Draft {
-  const { dialect } = side.entryPoint;
   const { builtIn, location, invariant, conditional, rate } = leaf.attributes;
   // What a wrapper says of interpolation is meant for the user's values, not for a built-in beside them.
   const flat = isFragmentInput(side) && leaf.type.kind === 'vector' && isInteger(leaf.type.scalar);
   const fixed = side.role === 'attributes' || side.role === 'colors';
   const attributes: Attributes =
-    dialect === 'spirv'
+    traitsOf(side.entryPoint).io === 'variables'
       ? {
           ...leaf.attributes,
           location: undefined,
@@ -47,15 +48,15 @@ function attributesOf(
   { leaf, interpolation, sampling }: WireEnd,
   address: LocationAddress | Link,
 ): Attributes {
-  const { dialect } = side.entryPoint;
+  const { io, linksBy } = traitsOf(side.entryPoint);
   const { index, invariant, rate, perVertex, conditional, interpolant } = leaf.attributes;
-  const numbered = dialect === 'msl' && side.role === 'varyings' ? `locn${address.location}` : undefined;
+  const numbered = linksBy === 'name' && side.role === 'varyings' ? `locn${address.location}` : undefined;
   return {
     location: address.location,
     component: address.component,
     user: 'name' in address ? address.user : numbered,
     index: side.role === 'colors' ? index : undefined,
-    invariant: dialect === 'spirv' ? invariant : undefined,
+    invariant: io === 'variables' ? invariant : undefined,
     ...{ interpolation, sampling, rate, perVertex, conditional, interpolant },
   };
 }
@@ -116,8 +117,8 @@ export function isChanged(side: Side, slot: Slot): boolean {
   const { leaf } = slot.parts[0];
   if (!isValue(leaf)) return false;
   const [before, after] = [leaf.attributes, slot.attributes];
-  // Metal makes an integer flat without being told.
-  const implicit = side.entryPoint.dialect === 'msl' && mustBeFlat(leaf);
+  const { io, statesFlat } = traitsOf(side.entryPoint);
+  const implicit = statesFlat === 'neither' && mustBeFlat(leaf);
   return (
     isRetyped(slot) ||
     (before.location !== undefined && before.location !== after.location) ||
@@ -126,14 +127,14 @@ export function isChanged(side: Side, slot: Slot): boolean {
     (side.role === 'varyings' &&
       !implicit &&
       (interpolationOf(before) !== interpolationOf(after) ||
-        (after.interpolation === 'flat' && before.sampling !== after.sampling && side.entryPoint.dialect === 'spirv')))
+        (after.interpolation === 'flat' && before.sampling !== after.sampling && io === 'variables')))
   );
 }
 
 export function hasComposites({ values, entryPoint, direction }: Side): boolean {
   // The struct that a text entry point takes or returns is the interface itself, and so is MSL's control point.
   const isPatch = entryPoint.stage === 'tessellation-evaluation' && direction === 'inputs';
-  const depth = entryPoint.dialect === 'spirv' ? 0 : isPatch ? 2 : 1;
+  const depth = traitsOf(entryPoint).io === 'variables' ? 0 : isPatch ? 2 : 1;
   return values.some(({ steps }) => steps.length > depth || steps.some(({ from }) => from.kind !== 'struct'));
 }
 

@@ -1,4 +1,7 @@
 // A wire is one value on its way from an output to an input. Plans are made for wires, so both ends agree.
+
+import { traitsOf } from '../dialects/dialects.js';
+import { CODES } from '../interface/codes.js';
 import { type Fault, isError } from '../interface/diagnostic.js';
 import type { ValueLeaf } from '../interface/leaves.js';
 import type { Direction } from '../interface/module.js';
@@ -8,6 +11,7 @@ import { isDispensable, isTooNarrow, matchingFaults, typeFault, unfedFinding } f
 import { type Pairs, pairForRelocation, pairLeaves } from '../targets/pairing.js';
 import { atLeaf, type Boundary, describe, inDeclarationOrder, isFragmentInput, type Side } from '../targets/side.js';
 import type { Target } from '../targets/target.js';
+import { HOMES } from '../targets/targets.js';
 import { refuseAny } from './refusal.js';
 
 /** A boundary, or one side whose other end is a buffer, an attachment or a stage that was not given. */
@@ -30,8 +34,6 @@ export function both<T>(pair: Readonly<Partial<Record<Direction, T>>>): T[] {
   return DIRECTIONS.flatMap((direction) => pair[direction] ?? []);
 }
 
-const NEEDS_A_GUESS = new Set(['type-mismatch', 'wider-input', 'rate-mismatch', 'built-in-mismatch']);
-
 function pairingFaults(boundary: Boundary, target: Target, pairs: Pairs, afresh: boolean): Fault[] {
   const { writer, reader } = boundary;
   const unfed = reader.values.filter((input) => !pairs.has(input) && !isDispensable(reader, input));
@@ -40,7 +42,8 @@ function pairingFaults(boundary: Boundary, target: Target, pairs: Pairs, afresh:
   const told = afresh ? [] : found.filter((fault) => fault.code === 'missing-output' && isError(fault));
   const faults = found.filter(
     // Once locations are assigned afresh, the component at which an input starts no longer matters.
-    ({ code, path = '' }) => NEEDS_A_GUESS.has(code) && (!afresh || code !== 'type-mismatch' || retyped.has(path)),
+    ({ code, path = '' }) =>
+      CODES[code].repair === 'needs-guess' && (!afresh || code !== 'type-mismatch' || retyped.has(path)),
   );
   const rivals = repeats([...pairs.keys()], (input) => String(writer.values.indexOf(pairs.get(input) ?? input)));
   return [
@@ -67,7 +70,7 @@ function pairingFaults(boundary: Boundary, target: Target, pairs: Pairs, afresh:
 function stated({ entryPoint }: Side, { attributes, declarations }: ValueLeaf): Interpolated {
   // SPIR-V has a decoration for each. In the others, one attribute says both, and the innermost counts.
   const innermost = declarations.findLast((each) => each.attributes.interpolation)?.attributes;
-  const { interpolation, sampling } = entryPoint.dialect === 'spirv' ? attributes : (innermost ?? {});
+  const { interpolation, sampling } = traitsOf(entryPoint).io === 'variables' ? attributes : (innermost ?? {});
   return { interpolation, sampling };
 }
 
@@ -75,12 +78,12 @@ function stated({ entryPoint }: Side, { attributes, declarations }: ValueLeaf): 
 function interpolationAt(side: Side, leaf: ValueLeaf, target: Target): Interpolated {
   if (side.role !== 'varyings') return {};
   const own = stated(side, leaf);
-  const wgsl = side.entryPoint.dialect === 'wgsl';
-  const demanded = isFragmentInput(side) || wgsl || target.matchesInterpolation;
+  const onBoth = traitsOf(side.entryPoint).statesFlat === 'both';
+  const demanded = isFragmentInput(side) || onBoth || target.matchesInterpolation;
   const flat = own.interpolation === 'flat' || (demanded && mustBeFlat(leaf) && !leaf.attributes.perVertex);
   if (!flat) return own;
   // WGSL has no flat centroid, and the value is the same without it.
-  const keepsSampling = own.interpolation === 'flat' && (wgsl || !target.matchesInterpolation);
+  const keepsSampling = own.interpolation === 'flat' && (onBoth || !target.matchesInterpolation);
   return { interpolation: 'flat', sampling: keepsSampling ? own.sampling : undefined };
 }
 
@@ -96,7 +99,8 @@ function join({ writer, reader }: Boundary, target: Target, output: ValueLeaf, i
   const adopt = (end: WireEnd, { interpolation, sampling }: WireEnd): WireEnd => ({ ...end, interpolation, sampling });
   // In SPIR-V the fragment side wins. In WGSL an explicit attribute wins, and two that differ are left to be refused.
   const explicit = ({ attributes }: ValueLeaf): boolean => attributes.interpolation !== undefined;
-  if (reader.entryPoint.dialect !== 'wgsl' || !explicit(output)) return { outputs: adopt(from, to), inputs: to };
+  if (!HOMES[reader.entryPoint.dialect].matchesInterpolation || !explicit(output))
+    return { outputs: adopt(from, to), inputs: to };
   return { outputs: from, inputs: explicit(input) ? to : adopt(to, from) };
 }
 

@@ -1,5 +1,7 @@
 // Matches what a step binds with what its shaders ask for.
+import { BACKEND_TRAITS } from '../backends/backends.js';
 import { Unsupported, UserError } from '../base/errors.js';
+import { DIALECT_TRAITS, traitsOf } from '../dialects/dialects.js';
 import type { EntryPoint, PipelineStage, Resource, ResourceKind } from '../interface/module.js';
 import type { Binding, Descriptor } from '../job/job.js';
 import type { Backend } from '../job/runner.js';
@@ -21,7 +23,7 @@ const FIELDS: Readonly<Record<ResourceKind, readonly Field[]>> = {
 const article = (field: Field): string => (field === 'image' ? 'an image' : `a ${field}`);
 
 function subjectOf({ file, dialect }: EntryPoint, { name, set, binding }: Resource): string {
-  return `\`${name || 'a resource'}\` in ${file} (${dialect === 'msl' ? '' : `set ${set}, `}binding ${binding})`;
+  return `\`${name || 'a resource'}\` in ${file} (${DIALECT_TRAITS[dialect].bindsPerStage ? '' : `set ${set}, `}binding ${binding})`;
 }
 
 /** A bind for one stage wins over a bind for all. An image and its sampler may be bound apart. */
@@ -79,7 +81,7 @@ function merge(a: Binding, b: Binding, backend: Backend): Binding {
   if (a.kind === b.kind) return { ...longer, stages, access: a.access === b.access ? a.access : 'read-write' };
   const sampling = [a, b].every(({ kind }) => ['sampler', 'sampled-image', 'combined-image-sampler'].includes(kind));
   if (!sampling) throw new UserError(`${place} is declared both as a ${a.kind} and as a ${b.kind}`);
-  if (backend !== 'vulkan')
+  if (!BACKEND_TRAITS[backend].combinesSamplers)
     throw new Unsupported(`an image and a sampler are declared apart at ${place}, which only Vulkan allows`);
   const descriptors = longer.descriptors.map((descriptor, index) => ({
     ...shorter.descriptors[index],
@@ -107,8 +109,7 @@ export function bindingsOf(
       }
       const { name: _name, count: _count, minimumSize: _size, conditional: _conditional, ...type } = resource;
       const binding: Binding = { ...type, stages: [entryPoint.stage], descriptors };
-      // Each MSL stage has tables of its own.
-      const table = entryPoint.dialect === 'msl' ? `${entryPoint.stage} ${resource.kind}` : '';
+      const table = traitsOf(entryPoint).bindsPerStage ? `${entryPoint.stage} ${resource.kind}` : '';
       const key = `${resource.set} ${resource.binding} ${table}`;
       const earlier = bindings.get(key);
       bindings.set(key, earlier ? merge(earlier, binding, backend) : binding);

@@ -1,8 +1,11 @@
 // From the files that the user names to the stages of a pipeline.
+
 import { groupBy } from '../base/collections.js';
 import { UserError } from '../base/errors.js';
 import type { Compiled, Compilers } from '../compilers/compilers.js';
+import { LANGUAGE_TRAITS } from '../compilers/language.js';
 import type { Language, ShaderSource } from '../compilers/source.js';
+import { isSpirv, traitsOf } from '../dialects/dialects.js';
 import { readModule } from '../dialects/read.js';
 import type { PipelineConstant, PipelineStage, ShaderModule } from '../interface/module.js';
 import { ShaderError } from '../interface/shader-error.js';
@@ -42,7 +45,7 @@ async function compile(shader: ScriptShader, compilers: Compilers): Promise<Comp
   const all = await compilers.compile(shader);
   if (all[0]?.language !== 'hlsl') return all;
   const { correctRemainders } = await import('./hlsl.js');
-  return all.map((each) => (typeof each.code === 'string' ? each : { ...each, code: correctRemainders(each.code) }));
+  return all.map((each) => (isSpirv(each) ? { ...each, code: correctRemainders(each.code) } : each));
 }
 
 /** A file that is named twice, as in `a.wgsl:vs a.wgsl:fs`, is one module. */
@@ -63,7 +66,7 @@ export function createLoader(compilers: Compilers): Loader {
     const module = await read(compiled, file, new Map());
     const values = module.constants.flatMap((constant): [number, number][] => {
       const value = givenValue(constants, constant);
-      return module.dialect !== 'spirv' || constant.id === undefined || value === undefined
+      return !traitsOf(module).specializesInterface || constant.id === undefined || value === undefined
         ? []
         : [[constant.id, value]];
     });
@@ -153,14 +156,14 @@ export function pipelinesOf(stages: readonly LoadedStage[]): LoadedStage[][] {
   return (!picked && new Set(parts).size === 1 ? groups : [stages]).map(pipelineOf);
 }
 
-const Y_DOWN: readonly Language[] = ['glsl', 'spirv', 'spirv-assembly'];
-
 /** Which way clip-space Y points in these stages. `stated` is about their source; by default it is as on its home API. */
 export function clipYOf(stages: readonly LoadedStage[], stated?: 'up' | 'down'): 'up' | 'down' {
   const last = stages.findLast(
     ({ entryPoint }) => partOf(entryPoint) !== 'fragment' && partOf(entryPoint) !== 'compute',
   );
   const origin = last?.shader.origin;
-  const down = stated ? stated === 'down' : last !== undefined && Y_DOWN.includes((origin ?? last).language);
+  const down = stated
+    ? stated === 'down'
+    : last !== undefined && LANGUAGE_TRAITS[(origin ?? last).language].clipY === 'down';
   return down === (origin?.flipsY ?? false) ? 'up' : 'down';
 }

@@ -82,7 +82,7 @@ const ROLES: Readonly<Record<PortRole, string>> = {
 };
 
 /** Each feature with where it lies, such as `varyings: flat`. A smaller shape has a part of a larger one's. */
-export function traitsOf(shape: Shape): string[] {
+export function placedFeaturesOf(shape: Shape): string[] {
   const placed = shape.ports.flatMap((port, index) => {
     const role = ROLES[boundaryAt(shape.stages, index).role];
     return Array.from(featuresOfPort(port), (feature) => `${role}: ${feature}`);

@@ -1,7 +1,7 @@
 // From failures to findings: each is shrunk, unless a finding already accounts for it.
 import type { Stage } from '../interface/module.js';
 import type { Examiner, FailedAttempt } from './examine.js';
-import { traitsOf } from './features.js';
+import { placedFeaturesOf } from './features.js';
 import { shrink } from './shrink.js';
 import { canMix, hasControl, isNamedApart, soloAttempts } from './subject.js';
 import { FINDING_KINDS } from './symptom.js';
@@ -21,7 +21,7 @@ export interface Finding {
 
 /** The more that a message says of the cause, the less the shape need say: a wrong value comes with no message. */
 function cluesOf({ kind, attempt }: FailedAttempt): string[] {
-  const traits = traitsOf(attempt.shape);
+  const traits = placedFeaturesOf(attempt.shape);
   if (kind === 'wrong-value') return traits;
   const features = traits.map((trait) => trait.replace(/.*: /, ''));
   return kind === 'refusal'

@@ -10,7 +10,7 @@ import { wordsOf } from '../compilers/words.js';
 import type { Device } from '../job/runner.js';
 import type { SceneDefinition } from '../scene/definition.js';
 import { type FailedAttempt, SCENE_FILE, type StageOutput } from './examine.js';
-import { traitsOf } from './features.js';
+import { placedFeaturesOf } from './features.js';
 import type { Finding } from './findings.js';
 import { shapeSceneOf } from './scene.js';
 import type { FindingKind } from './symptom.js';
@@ -33,7 +33,7 @@ export interface FindingContext {
 
 /** `varyings: array` and `varyings: flat` are `array, flat in varyings`. */
 function describeTraits({ attempt: { shape } }: FailedAttempt): string {
-  const parts = traitsOf(shape).map((trait) => trait.split(': ').reverse());
+  const parts = placedFeaturesOf(shape).map((trait) => trait.split(': ').reverse());
   const words = parts.map(([feature, role], index) =>
     role && role !== parts[index + 1]?.[1] ? `${feature} in ${role}` : feature,
   );

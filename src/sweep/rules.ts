@@ -1,4 +1,8 @@
 // Which shapes may be written. The generator and the shrinker propose freely, and both keep only what passes here.
+
+import { BACKEND_TRAITS } from '../backends/backends.js';
+import { LANGUAGE_TRAITS } from '../compilers/language.js';
+import { traitsOf } from '../dialects/dialects.js';
 import type { Stage } from '../interface/module.js';
 import { isInteger, type Scalar } from '../interface/types.js';
 import type { Backend } from '../job/runner.js';
@@ -34,8 +38,6 @@ export interface Profile {
   readonly stages?: readonly Stage[];
 }
 
-/** What each API guarantees between stages, less what the built-ins take of it. */
-const LOCATIONS: Readonly<Record<Backend, number>> = { dawn: 16, metal: 15, vulkan: 14 };
 const ATTRIBUTES = 16;
 const COLORS = 4;
 /** WebGPU's `maxColorAttachmentBytesPerSample`. */
@@ -43,34 +45,73 @@ const COLOR_BYTES = 32;
 
 const TESSELLATION = ['tessellation-control', 'tessellation-evaluation'] as const;
 
+interface LanguageRules {
+  /** How it declares stage IO: as GLSL's variables, with HLSL's semantics, or with attributes as WGSL and MSL do. */
+  readonly io: 'variables' | 'semantics' | 'attributes';
+  /** The stages that it is written for, beside vertex and fragment. */
+  readonly stages: readonly Stage[];
+  /** The types beyond 32 bits that its home API's usual devices pass between stages. */
+  readonly scalars: readonly Scalar[];
+  /** A stage can take each input as a parameter of its own. */
+  readonly looseInputs: boolean;
+  readonly plainArrays: boolean;
+}
+
+const GEOMETRY: readonly Stage[] = ['geometry', ...TESSELLATION];
+const SLANG: LanguageRules = {
+  io: 'semantics',
+  stages: [...GEOMETRY, 'mesh'],
+  scalars: [],
+  looseInputs: true,
+  plainArrays: false,
+};
+
+const RULES: Readonly<Record<ShapeLanguage, LanguageRules>> = {
+  glsl: { io: 'variables', stages: [...GEOMETRY, 'mesh'], scalars: ['f64'], looseInputs: false, plainArrays: false },
+  // glslang reads no mesh shader in HLSL.
+  hlsl: { ...SLANG, stages: GEOMETRY },
+  slang: SLANG,
+  wgsl: { io: 'attributes', stages: [], scalars: [], looseInputs: true, plainArrays: false },
+  msl: { io: 'attributes', stages: ['compute'], scalars: ['f16'], looseInputs: false, plainArrays: true },
+};
+
+const PIPELINES: readonly Stage[][] = [
+  ['compute', 'vertex', 'fragment'],
+  ['vertex', 'geometry', 'fragment'],
+  ['vertex', ...TESSELLATION, 'fragment'],
+  ['mesh', 'fragment'],
+  ['vertex', ...TESSELLATION, 'geometry', 'fragment'],
+];
+
 /** The plain one first. */
 export function pipelinesFor({ language, backend, repaired, stages: taken }: Profile): Stage[][] {
-  const all: Stage[][] = [['vertex', 'fragment']];
-  if (language === 'msl' && repaired) all.push(['compute', 'vertex', 'fragment']);
-  if (backend === 'vulkan' && language !== 'wgsl' && language !== 'msl') {
-    all.push(['vertex', 'geometry', 'fragment'], ['vertex', ...TESSELLATION, 'fragment']);
-    // glslang reads no mesh shader in HLSL.
-    if (language !== 'hlsl') all.push(['mesh', 'fragment']);
-    all.push(['vertex', ...TESSELLATION, 'geometry', 'fragment']);
-  }
-  return all.filter((stages, index) => index === 0 || stages.every((stage) => taken?.includes(stage) ?? true));
+  const plain: Stage[] = ['vertex', 'fragment'];
+  const isPossible = (stage: Stage): boolean =>
+    [...plain, ...RULES[language].stages].includes(stage) &&
+    BACKEND_TRAITS[backend].stages.includes(stage) &&
+    (taken?.includes(stage) ?? true) &&
+    // Only our legalizer lines a kernel's records up.
+    (repaired || stage !== 'compute');
+  return [plain, ...PIPELINES.filter((stages) => stages.every(isPossible))];
 }
 
-/** Beyond 32 bits, the types that a backend's usual devices pass between stages. */
-export function scalarsFor({ language, backend }: Profile, { role }: PortBoundary): Scalar[] {
-  const usual: Scalar[] = ['f32', 'i32', 'u32'];
-  if (role === 'attributes' || role === 'colors') return usual;
-  if (language === 'msl') return [...usual, 'f16'];
-  return language === 'glsl' && backend === 'vulkan' ? [...usual, 'f64'] : usual;
+/** Whether the language reaches the backend with no translation between dialects. */
+export function isAtHome({ language, backend }: Profile): boolean {
+  return LANGUAGE_TRAITS[language].dialect === BACKEND_TRAITS[backend].dialect;
 }
 
-const isText = ({ language }: Profile): boolean => language === 'wgsl' || language === 'msl';
-const isHlsl = ({ language }: Profile): boolean => language === 'hlsl' || language === 'slang';
+export function scalarsFor(profile: Profile, { role }: PortBoundary): Scalar[] {
+  const between = role !== 'attributes' && role !== 'colors';
+  return ['f32', 'i32', 'u32', ...(between && isAtHome(profile) ? RULES[profile.language].scalars : [])];
+}
+
+const isText = ({ language }: Profile): boolean => RULES[language].io === 'attributes';
+const isHlsl = ({ language }: Profile): boolean => RULES[language].io === 'semantics';
 
 export function allowsStyle(style: CodingStyle, profile: Profile): boolean {
-  if (style === 'one-file') return profile.language !== 'glsl';
+  if (style === 'one-file') return RULES[profile.language].io !== 'variables';
   if (style === 'leftover') return isText(profile) && profile.repaired;
-  return style !== 'plain-arrays' || profile.language === 'msl';
+  return style !== 'plain-arrays' || RULES[profile.language].plainArrays;
 }
 
 /** Where a field stands. */
@@ -136,7 +177,8 @@ function hasLegalQualifiers(field: Field, { profile, boundary, parent, inherited
     if ((!glsl || boundary.writer === 'tessellation-control') && boundary.reader !== 'fragment') return false;
   }
   if (core.kind !== 'vector' || core.scalar === 'f32' || boundary.reader !== 'fragment') return true;
-  const flatByDefault = isInteger(core.scalar) && !glsl && (profile.language !== 'wgsl' || profile.repaired);
+  const { statesFlat } = traitsOf(LANGUAGE_TRAITS[profile.language]);
+  const flatByDefault = isInteger(core.scalar) && !glsl && (statesFlat !== 'both' || profile.repaired);
   return (interpolation ?? inherited ?? (flatByDefault && 'flat')) === 'flat';
 }
 
@@ -188,17 +230,18 @@ export function isLegalPort(port: Port, boundary: PortBoundary, profile: Profile
   if (role === 'attributes' && reader !== 'vertex' && port.fields.length > 0) return false;
   if (port.implicit && (role === 'records' || !(isHlsl(profile) || (isText(profile) && repaired)))) return false;
   if (port.dense && !(isText(profile) && repaired && role === 'varyings' && !port.implicit)) return false;
-  if (port.loose && (language === 'glsl' || language === 'msl' || !reader || readsArrays(reader))) return false;
+  if (port.loose && (!RULES[language].looseInputs || !reader || readsArrays(reader))) return false;
   if (port.nestedPosition && (reader !== 'fragment' || !(isHlsl(profile) || (isText(profile) && repaired)))) {
     return false;
   }
-  const limit = role === 'colors' ? COLORS : role === 'attributes' ? ATTRIBUTES : LOCATIONS[backend];
+  const limit =
+    role === 'colors' ? COLORS : role === 'attributes' ? ATTRIBUTES : BACKEND_TRAITS[backend].varyingLocations;
   if (placesOf(port.fields).span > limit) return false;
   if (!areLegal(port.fields, { profile, boundary, port, located: role !== 'records' })) return false;
   return role !== 'colors' || areLegalColors(port);
 }
 
-/** What a stage finds wrong in its inputs travels on in its outputs, so the next must read some of each vertex. */
+/** A stage adds any error in its inputs to its outputs, so the next stage must read some output of each vertex. */
 export function isReadPerVertex({ fields }: Port): boolean {
   return fields.some((field) => isRead(field) && field.rate === undefined);
 }

@@ -9,7 +9,7 @@ import { rowOf, TOLERANCE } from './picture.js';
 import { asFlatGlsl, cellsOf, colorTargets, DRIFT, type Link, pipelineOf, type ShapePipeline } from './pipeline.js';
 import type { Profile } from './rules.js';
 import type { Shape } from './shape.js';
-import { DIALECTS, type Source, writeSources } from './write/skeleton.js';
+import { type Source, WRITERS, writeSources } from './write/skeleton.js';
 
 /** One way to run a shape. */
 export interface Attempt {
@@ -73,7 +73,7 @@ function sourcesOf(
     );
     return {
       file,
-      ...(stages.length > 1 && { entryPoint: DIALECTS[pipeline.language].entryName(stage) }),
+      ...(stages.length > 1 && { entryPoint: WRITERS[pipeline.language].entryName(stage) }),
       ...(compiler && bare.includes(stage) && { compiler: compiler.name }),
       source: text,
     };

@@ -1,23 +1,22 @@
 // What is under test on one backend: which languages it is given, and in which ways each shape is tried.
+
+import { BACKEND_TRAITS } from '../backends/backends.js';
 import { UserError } from '../base/errors.js';
-import { type CompilerUnderTest, takes } from '../compilers/under-test.js';
+import { LANGUAGE_TRAITS } from '../compilers/language.js';
+import type { Language } from '../compilers/source.js';
+import { type CompilerUnderTest, canRead, DEFAULT_COMPILER, takes } from '../compilers/under-test.js';
+import { type DialectTraits, traitsOf } from '../dialects/dialects.js';
 import type { Stage } from '../interface/module.js';
 import type { Backend } from '../job/runner.js';
-import { canRead } from '../prepare/through.js';
+import type { Target } from '../targets/target.js';
+import { HOMES, TARGETS } from '../targets/targets.js';
 import type { FailedAttempt } from './examine.js';
 import { featuresOf } from './features.js';
 import type { Profile } from './rules.js';
 import type { Attempt } from './scene.js';
 import { allFields, coreOf, type Port, SHAPE_LANGUAGES, type Shape, type ShapeLanguage } from './shape.js';
 
-const NATIVE = { dawn: 'wgsl', vulkan: 'spirv', metal: 'msl' } as const;
-
-/** The backends on which the compiler's output runs with no further translation by us. */
-export function backendsFor(compiler: CompilerUnderTest): Backend[] {
-  const all = ['dawn', 'vulkan', 'metal'] as const;
-  const native = all.filter((backend) => compiler.translationFor(backend).to === NATIVE[backend]);
-  return native.length > 0 ? native : ['vulkan'];
-}
+const dialectOf = (language: Language): DialectTraits => traitsOf(LANGUAGE_TRAITS[language]);
 
 /** One for each language. Throws where the compiler, the backend and the languages do not go together. */
 export function profilesOf(
@@ -26,26 +25,38 @@ export function profilesOf(
   asked: readonly ShapeLanguage[] = [],
 ): Profile[] {
   const translation = compiler?.translationFor(backend);
-  if (translation?.to === 'msl' && backend !== 'metal') {
-    throw new UserError(`${compiler?.name} writes MSL, which runs only with --backend metal`);
+  const runsHere = (language: Language): boolean =>
+    dialectOf(language).portable || dialectOf(language).home === backend;
+  if (translation && !runsHere(translation.to)) {
+    const { to } = translation;
+    throw new UserError(
+      `${compiler?.name} writes ${to.toUpperCase()}, which runs only with --backend ${dialectOf(to).home}`,
+    );
   }
   const possible = SHAPE_LANGUAGES.filter((language) =>
-    translation ? canRead(translation.from, language) : language !== 'msl' || backend === 'metal',
+    translation ? canRead(translation.from, language) : runsHere(language),
   );
   const stray = asked.find((language) => !possible.includes(language));
   if (stray) {
     throw new UserError(
-      `on ${backend}, ${compiler?.name ?? 'our route'} takes ${possible.join(', ')}, and not ${stray}`,
+      `on ${backend}, ${compiler?.name ?? DEFAULT_COMPILER} takes ${possible.join(', ')}, and not ${stray}`,
     );
   }
-  // Our route starts at what glslang or Slang makes of HLSL, so there it would answer for their faults.
+  // interstage's own translation starts from what glslang or Slang makes of HLSL, and would be blamed for their faults.
   const usual = translation
     ? [possible.find((language) => language === translation.from) ?? 'glsl']
     : possible.filter((language) => language !== 'slang' && language !== 'hlsl');
   return (asked.length > 0 ? possible.filter((language) => asked.includes(language)) : usual).map((language) => {
-    const vulkanRules = ![language, translation?.to].some((each) => each === 'wgsl' || each === 'msl');
-    const stages = translation?.to === 'wgsl' ? (['vertex', 'fragment'] as const) : compiler?.stages;
-    return { language, backend, repaired: !compiler, uneven: !compiler || vulkanRules, stages };
+    const homeOf = (each: Language): Target => HOMES[LANGUAGE_TRAITS[each].dialect];
+    const [from, to] = [homeOf(language), homeOf(translation?.to ?? language)];
+    const uneven = !compiler || (from.allowsNarrowerInput && to.allowsNarrowerInput);
+    return {
+      language,
+      backend,
+      repaired: !compiler,
+      uneven,
+      stages: to.stages.filter((stage) => takes(compiler, stage)),
+    };
   });
 }
 
@@ -54,7 +65,8 @@ function isMixable({ fields, implicit }: Port, { backend, language }: Profile): 
   const all = allFields(fields);
   if (implicit) return false;
   // Off Vulkan there is no one way to pass packed components: we merge them, and SPIRV-Cross names each.
-  if (backend !== 'vulkan') return !all.some(({ packed, component }) => packed || component !== undefined);
+  if (!TARGETS[BACKEND_TRAITS[backend].target].keepsComposites)
+    return !all.some(({ packed, component }) => packed || component !== undefined);
   // Vulkan does not match a matrix with its columns, and a flat partner has only those.
   return language === 'glsl' || !all.some(({ type }) => coreOf(type).kind === 'matrix');
 }
@@ -90,9 +102,10 @@ export function hasControl(shape: Shape): boolean {
   );
 }
 
-/** Metal links stages by name, and only the custom of `user(locnN)` lets two compilers' stages meet there. */
+/** Metal links stages by name, so two compilers' stages link only if both name their varyings `user(locnN)`. */
 export function isNamedApart({ kind, attempt: { only, compiler, profile }, stageOutputs }: FailedAttempt): boolean {
-  if (!only || kind !== 'invalid-output' || compiler?.translationFor(profile.backend).to !== 'msl') return false;
+  const to = compiler?.translationFor(profile.backend).to;
+  if (!only || kind !== 'invalid-output' || !to || dialectOf(to).linksBy !== 'name') return false;
   return stageOutputs.some(({ code }) => {
     const names = (typeof code === 'string' && code.match(/(?<=\buser\s*\(\s*)\w+/g)) || [];
     // With no user names, it links by the names of its members.

@@ -1,4 +1,5 @@
 // The checker. A shader answers to the rules of its own language, and its pipeline to those of the target.
+import { traitsOf } from '../dialects/dialects.js';
 import { type Diagnostic, diagnose, type Fault, faultOf, isError } from '../interface/diagnostic.js';
 import { locationCount } from '../interface/leaves.js';
 import type { EntryPoint, PipelineStage, ShaderModule, TargetName } from '../interface/module.js';
@@ -41,8 +42,9 @@ function limitFaults(side: Side, target: Target): Fault[] {
 
 function stageFaults(entryPoint: EntryPoint, target: Target): Fault[] {
   const { dialect, stage, name } = entryPoint;
-  if (dialect === 'msl' && target.dialect !== 'msl') {
-    const message = `\`${name}\` is MSL, and nothing translates MSL for ${target.title}`;
+  if (!traitsOf(entryPoint).portable && target.dialect !== dialect) {
+    const language = dialect.toUpperCase();
+    const message = `\`${name}\` is ${language}, and nothing translates ${language} for ${target.title}`;
     return [atEntryPoint(entryPoint, { code: 'no-translation', message })];
   }
   if (!target.stages.includes(stage)) {
@@ -58,7 +60,8 @@ function strayFaults({ file, strays = [] }: ShaderModule): Fault[] {
     labels: [{ file, span, text: 'no entry point uses this attribute' }],
     location: attributes.location,
     rule: 'only entry points and struct members have IO attributes (WGSL, "location")',
-    remedy: 'remove the attribute: `interstage legalize` does',
+    remedy: 'remove the attribute',
+    repair: 'automatic',
   }));
 }
 
@@ -98,7 +101,7 @@ export function staleFaults(module: ShaderModule): Fault[] {
 
 /** A text module is compiled whole, so a fault in an entry point that the pipeline leaves out fails it too. */
 export function otherEntryPoints(module: ShaderModule, chosen: readonly EntryPoint[]): EntryPoint[] {
-  return module.dialect === 'spirv' ? [] : module.entryPoints.filter((each) => !chosen.includes(each));
+  return traitsOf(module).compiledWhole ? module.entryPoints.filter((each) => !chosen.includes(each)) : [];
 }
 
 function moduleFaults(module: ShaderModule, chosen: readonly EntryPoint[]): Fault[] {
@@ -120,7 +123,7 @@ function gapFaults(entryPoints: readonly EntryPoint[]): Fault[] {
 }
 
 /** One diagnostic serves all the elements of an array; they come in the order of the pipeline. */
-function report(target: TargetName, find: () => Fault[]): Diagnostic[] {
+function distinct(find: () => Fault[]): Fault[] {
   let faults: Fault[];
   try {
     faults = find();
@@ -129,21 +132,20 @@ function report(target: TargetName, find: () => Fault[]): Diagnostic[] {
     faults = [faultOf(error)];
   }
   const seen = new Set<string>();
-  const distinct = faults.filter((fault) => {
+  return faults.filter((fault) => {
     const { file, stage, span, text } = fault.labels[0];
     const subject =
       fault.path === undefined ? fault.message : `${text.split('`')[0]} ${fault.path.replace(/\[\d+\]/g, '')}`;
     const key = [fault.code, isError(fault), file, stage, span?.start, subject].join('\n');
     return !seen.has(key) && seen.add(key);
   });
-  return distinct.map((fault) => diagnose(fault, target));
 }
 
 /** `stages` are one pipeline's, in any order. */
-export function checkPipeline(stages: readonly PipelineStage[], targetName: TargetName): Diagnostic[] {
+export function pipelineFaults(stages: readonly PipelineStage[], targetName: TargetName): Fault[] {
   const target = TARGETS[targetName];
   const entryPoints = stages.map(({ entryPoint }) => entryPoint);
-  return report(targetName, () => [
+  return distinct(() => [
     ...entryPoints.flatMap((entryPoint) => stageFaults(entryPoint, target)),
     ...gapFaults(entryPoints),
     ...boundariesOf(entryPoints).flatMap((boundary) => matchingFaults(boundary, target, pairLeaves(boundary))),
@@ -153,10 +155,14 @@ export function checkPipeline(stages: readonly PipelineStage[], targetName: Targ
   ]);
 }
 
+export function checkPipeline(stages: readonly PipelineStage[], target: TargetName): Diagnostic[] {
+  return pipelineFaults(stages, target).map((fault) => diagnose(fault, target));
+}
+
 /** What a compiler would say of the module: each entry point alone, with no limits and no matching. */
 export function checkModule(module: ShaderModule, targetName: TargetName): Diagnostic[] {
-  return report(targetName, () => [
+  return distinct(() => [
     ...module.entryPoints.flatMap(sidesOf).flatMap((side) => sideFaults(side, TARGETS[targetName])),
     ...staleFaults(module),
-  ]);
+  ]).map((fault) => diagnose(fault, targetName));
 }

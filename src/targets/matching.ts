@@ -1,5 +1,7 @@
 // Whether what one stage writes is what the next one reads.
-import { type Fault, isError } from '../interface/diagnostic.js';
+
+import { traitsOf } from '../dialects/dialects.js';
+import { type DiagnosticCode, type Fault, isError } from '../interface/diagnostic.js';
 import { blockOf, isUnused, type Leaf, type Step, type ValueLeaf } from '../interface/leaves.js';
 import { type Attributes, isInteger, SCALAR_BITS, typeName, type VectorType } from '../interface/types.js';
 import { causeOf } from './causes.js';
@@ -16,6 +18,7 @@ import {
   sideName,
 } from './side.js';
 import type { Target } from './target.js';
+import { HOMES } from './targets.js';
 import { isPerVertexBuiltIn } from './vulkan.js';
 
 /** What is wrong with reading `written` as `read`, on any API. */
@@ -54,7 +57,7 @@ function typeFinding({ reader }: Boundary, target: Target, output: ValueLeaf, in
   const rule = target.rules.types;
   const start = ({ attributes }: Leaf): number => attributes.component ?? 0;
   const straddles = ownLocation(input) === (ownLocation(output) ?? -2) + 1 && SCALAR_BITS[output.type.scalar] === 64;
-  if (reader.entryPoint.dialect === 'spirv' && (start(output) !== start(input) || straddles)) {
+  if (traitsOf(reader.entryPoint).io === 'variables' && (start(output) !== start(input) || straddles)) {
     return { code: 'type-mismatch', message: `${subject} starts in the middle of \`${output.path}\``, rule };
   }
   const code = typeFault(output.type, input.type);
@@ -65,8 +68,7 @@ function typeFinding({ reader }: Boundary, target: Target, output: ValueLeaf, in
       SCALAR_BITS[written.scalar] === SCALAR_BITS[read.scalar] &&
       !typeFault(written, { ...read, scalar: written.scalar }) &&
       !isTooNarrow(target, written, read);
-    // Vulkan's text does not settle int against uint, and its tools accept it.
-    return { code, message, rule, severity: signOnly && target.name === 'vulkan' ? 'warning' : 'error' };
+    return { code, message, rule, severity: signOnly && target.toleratesSignMismatch ? 'warning' : 'error' };
   }
   return isTooNarrow(target, output.type, input.type) ? { code: 'narrower-input', message, rule } : undefined;
 }
@@ -93,13 +95,15 @@ function interpolationFinding(
 
 function pairFindings(boundary: Boundary, target: Target, output: ValueLeaf, input: ValueLeaf): Finding[] {
   const [written, read] = [output.attributes, input.attributes];
-  const spirv = [boundary.writer, boundary.reader].every(({ entryPoint }) => entryPoint.dialect === 'spirv');
+  const variables = [boundary.writer, boundary.reader].every(
+    ({ entryPoint }) => traitsOf(entryPoint).io === 'variables',
+  );
   const findings = [
     typeFinding(boundary, target, output, input),
     interpolationFinding(boundary, target, output, input),
   ];
   const shape =
-    spirv && target.name === 'vulkan' && !(findings[0] && isError(findings[0])) && shapeFinding(output, input);
+    variables && target.keepsComposites && !(findings[0] && isError(findings[0])) && shapeFinding(output, input);
   if (shape) {
     const [from, to] = [output, input].map(({ variable }) => typeName(variable.type));
     const message = `\`${input.path}\` is read from ${to}, but written in ${from}`;
@@ -108,14 +112,14 @@ function pairFindings(boundary: Boundary, target: Target, output: ValueLeaf, inp
       : 'composites must be equivalent, member by member ("Interface Matching")';
     findings.push({ ...shape, message, rule });
   }
-  if (spirv && (written.rate ?? 'vertex') !== (read.rate ?? 'vertex')) {
+  if (variables && (written.rate ?? 'vertex') !== (read.rate ?? 'vertex')) {
     findings.push({
       code: 'rate-mismatch',
       message: `\`${input.path}\` is read per ${read.rate ?? 'vertex'}, but written per ${written.rate ?? 'vertex'}`,
       rule: 'Patch and PerPrimitiveEXT must agree (VUID-RuntimeSpirv-OpVariable-08746)',
     });
   }
-  if (spirv && target.name === 'vulkan' && !written.invariant !== !read.invariant) {
+  if (variables && target.keepsComposites && !written.invariant !== !read.invariant) {
     findings.push({
       code: 'invariant-mismatch',
       severity: 'warning',
@@ -136,7 +140,7 @@ function pairFindings(boundary: Boundary, target: Target, output: ValueLeaf, inp
 
 /** Whether the pipeline may be made though nothing feeds this input. */
 export function isDispensable({ entryPoint }: Side, input: ValueLeaf): boolean {
-  return entryPoint.dialect === 'msl' && (input.attributes.conditional === true || isUnused(input));
+  return HOMES[entryPoint.dialect].toleratesUnusedInput && (input.attributes.conditional === true || isUnused(input));
 }
 
 export function unfedFinding({ writer, reader }: Boundary, target: Target, input: ValueLeaf): Finding {
@@ -156,7 +160,7 @@ export function unfedFinding({ writer, reader }: Boundary, target: Target, input
 
 /** Only fragment built-ins come from fixed function; the others' come from the stage before. */
 function builtInFaults({ writer, reader }: Boundary): Fault[] {
-  if (reader.entryPoint.dialect !== 'spirv' || isFragmentInput(reader)) return [];
+  if (traitsOf(reader.entryPoint).io !== 'variables' || isFragmentInput(reader)) return [];
   const [written = [], read = []] = [writer, reader].map(({ leaves }) => leaves.filter(isPerVertexBuiltIn));
   const lacks = (leaves: Leaf[], leaf: Leaf): boolean =>
     !leaves.some(({ attributes }) => attributes.builtIn === leaf.attributes.builtIn);
@@ -193,6 +197,9 @@ function builtInFaults({ writer, reader }: Boundary): Fault[] {
   ];
 }
 
+/** What a wrong location can look like. */
+const MISPLACED: readonly DiagnosticCode[] = ['missing-output', 'type-mismatch', 'wider-input', 'crossed-names'];
+
 export function matchingFaults(boundary: Boundary, target: Target, pairs: Pairs): Fault[] {
   const { writer, reader } = boundary;
   const named = namesakes(boundary);
@@ -217,7 +224,7 @@ export function matchingFaults(boundary: Boundary, target: Target, pairs: Pairs)
     const related = [output, namesake].flatMap((leaf) => (leaf ? [describe(writer, leaf)] : []));
     const undecided = input.attributes.conditional || output?.attributes.conditional;
     return findings.flatMap((finding) => {
-      const misplaced = ['missing-output', 'type-mismatch', 'wider-input', 'crossed-names'].includes(finding.code);
+      const misplaced = MISPLACED.includes(finding.code);
       const cause = misplaced || namesake ? causeOf(boundary, namesake) : undefined;
       const remedy = 'make the stages agree: `interstage legalize --relocate` numbers both afresh';
       const doubt: Partial<Finding> = undecided

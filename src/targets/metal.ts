@@ -247,6 +247,8 @@ export const metal: Target = {
   stages: ['task', 'mesh', 'vertex', 'tessellation-control', 'tessellation-evaluation', 'fragment', 'compute'],
   keepsComposites: false,
   allowsNarrowerInput: false,
+  toleratesSignMismatch: false,
+  toleratesUnusedInput: true,
   matchesInterpolation: false,
   rules: {
     coverage: 'an input needs an output with its user name, or else with its member name (MSL 5.7.1)',

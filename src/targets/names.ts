@@ -1,5 +1,7 @@
 // Whether two stages mean the same thing by a name, once compilers have added their prefixes and suffixes.
+
 import { groupBy } from '../base/collections.js';
+import { DIALECT_TRAITS } from '../dialects/dialects.js';
 import { blockOf, type Leaf } from '../interface/leaves.js';
 import type { Dialect } from '../interface/module.js';
 
@@ -13,7 +15,7 @@ export function isInvented(name: string): boolean {
 /** The parts of the variable's name that the other stage could share. */
 function rootOf({ variable: { name, type } }: Leaf, dialect: Dialect): string[] {
   // A parameter's name is its function's own, and so is the instance name of a block.
-  if (type.kind === 'struct' && (dialect !== 'spirv' || type.block)) return [];
+  if (type.kind === 'struct' && (DIALECT_TRAITS[dialect].io === 'parameters' || type.block)) return [];
   if (type.kind === 'array' && type.element.kind === 'struct' && type.element.block) return [];
   // HLSL and Slang give `@entryPointOutput.uv`, `input.uv` and `out.var.UV`.
   const parts = name.split('.');
@@ -40,7 +42,8 @@ const plain = (segments: Segments): Segments =>
  * members are told apart by their own names, as GLSL links them.
  */
 function withOwner(segments: Segments, leaf: Leaf, dialect: Dialect): Segments {
-  const parameter = dialect !== 'spirv' && leaf.steps[0]?.from.kind === 'struct' && leaf.variable.name;
+  const parameter =
+    DIALECT_TRAITS[dialect].io === 'parameters' && leaf.steps[0]?.from.kind === 'struct' && leaf.variable.name;
   const owner = blockOf(leaf)?.name ?? parameter;
   return owner ? [owner, ...segments] : segments;
 }

@@ -1,4 +1,5 @@
 // Which stages follow which.
+import { traitsOf } from '../dialects/dialects.js';
 import { type EntryPoint, STAGES, type Stage } from '../interface/module.js';
 import { type Boundary, sideOf } from './side.js';
 
@@ -13,7 +14,7 @@ export function bindsBuffer({ resources }: EntryPoint, index: number): boolean {
 
 /** The part that an entry point plays. In MSL the stages before tessellation are kernels, known by their buffers. */
 export function partOf(entryPoint: EntryPoint): Stage {
-  if (entryPoint.dialect !== 'msl' || entryPoint.stage !== 'compute') return entryPoint.stage;
+  if (!traitsOf(entryPoint).tessellatesInKernels || entryPoint.stage !== 'compute') return entryPoint.stage;
   const { output, ...others } = TESSELLATION_BUFFERS;
   if (Object.values(others).some((index) => bindsBuffer(entryPoint, index))) return 'tessellation-control';
   return bindsBuffer(entryPoint, output) ? 'vertex' : 'compute';

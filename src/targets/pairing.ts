@@ -1,5 +1,7 @@
 // Which output feeds each input. The checker and the planner share these answers.
+
 import { groupBy } from '../base/collections.js';
+import { traitsOf } from '../dialects/dialects.js';
 import type { Leaf, ValueLeaf } from '../interface/leaves.js';
 import { matchByName, segmentsOf } from './names.js';
 import {
@@ -18,7 +20,7 @@ export type Pairs = Map<ValueLeaf, ValueLeaf>;
 
 /** Metal links by name; where either stage is in another dialect, `user(locnN)` stands for location N. */
 export function linksByName({ writer, reader }: Boundary): boolean {
-  return writer.entryPoint.dialect === 'msl' && reader.entryPoint.dialect === 'msl';
+  return [writer, reader].every(({ entryPoint }) => traitsOf(entryPoint).linksBy === 'name');
 }
 
 function typesLineUp(outputs: readonly ValueLeaf[], inputs: readonly ValueLeaf[]): boolean {

@@ -1,4 +1,5 @@
 // Metal passes tessellation data as arrays of structs. Each stage declares its own struct, and nothing checks them.
+import { traitsOf } from '../dialects/dialects.js';
 import { type Fault, type Label, labelAt } from '../interface/diagnostic.js';
 import { recordLeaves, type ValueLeaf } from '../interface/leaves.js';
 import type { BufferRecord, EntryPoint } from '../interface/module.js';
@@ -39,7 +40,7 @@ interface Route {
 function routesOf(entryPoints: readonly EntryPoint[]): Route[] {
   return neighbours(entryPoints)
     .filter(([from, to]) => !skipsAStage(from, to) && to.stage !== 'fragment')
-    .filter((pair) => pair.every(({ dialect }) => dialect === 'msl'))
+    .filter((pair) => pair.every((entryPoint) => traitsOf(entryPoint).tessellatesInKernels))
     .flatMap(([from, to]) => RECORD_ROUTES.map(([written, read]) => ({ from, to, written, read })))
     .filter(({ to, read }) => bindsBuffer(to, read));
 }

@@ -1,4 +1,5 @@
 // A pipeline's interfaces as plain data, with neighbouring stages side by side. `reflect --json` prints it as it is.
+import { traitsOf } from '../dialects/dialects.js';
 import { componentCount, isUnused, isValue, type Leaf } from '../interface/leaves.js';
 import type { BufferRecord, EntryPoint, Stage } from '../interface/module.js';
 import { positionOf } from '../interface/source.js';
@@ -65,7 +66,9 @@ function reflectLeaf(leaf: Leaf, side?: Side): ReflectedValue {
   const attributes = side ? leaf.attributes : {};
   const value = isValue(leaf) ? leaf : undefined;
   const usual = value && side && isFragmentInput(side) && !attributes.perVertex;
-  const isFlat = attributes.rate === 'primitive' || (value && side?.entryPoint.dialect === 'msl' && mustBeFlat(value));
+  const isFlat =
+    attributes.rate === 'primitive' ||
+    (value && side && traitsOf(side.entryPoint).statesFlat === 'neither' && mustBeFlat(value));
   const implied = isFlat ? 'flat' : 'perspective';
   return {
     path: leaf.path,

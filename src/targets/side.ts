@@ -1,5 +1,7 @@
 // One direction of one entry point: what rules and plans look at.
+
 import { groupBy } from '../base/collections.js';
+import { DIALECT_TRAITS } from '../dialects/dialects.js';
 import { type Fault, type Label, labelAt } from '../interface/diagnostic.js';
 import { componentCount, isValue, type Leaf, leavesOf, type ValueLeaf } from '../interface/leaves.js';
 import type { Direction, EntryPoint } from '../interface/module.js';
@@ -29,7 +31,7 @@ function roleOf({ stage, dialect }: EntryPoint, direction: Direction): Role {
   }
   if (stage === 'fragment') return 'varyings';
   if (stage === 'task' || stage === 'mesh') return 'built-ins';
-  if (stage === 'vertex' || dialect === 'msl') return 'attributes';
+  if (stage === 'vertex' || DIALECT_TRAITS[dialect].tessellatesInKernels) return 'attributes';
   return stage === 'compute' ? 'built-ins' : 'varyings';
 }
 

@@ -10,9 +10,13 @@ export interface Target {
   /** The language that it takes. */
   readonly dialect: Dialect;
   readonly stages: readonly Stage[];
-  /** Whether structs, arrays, matrices and packed components may stay in a SPIR-V interface. */
+  /** Whether structs, arrays, matrices and packed components may stay in a SPIR-V interface, and so must match. */
   readonly keepsComposites: boolean;
   readonly allowsNarrowerInput: boolean;
+  /** Whether its rules leave open that a signed integer feeds an unsigned one. */
+  readonly toleratesSignMismatch: boolean;
+  /** Whether it is unsure that it refuses an input which nothing feeds and nothing reads. */
+  readonly toleratesUnusedInput: boolean;
   /** Whether both stages must state the same interpolation. If not, the fragment stage's alone counts. */
   readonly matchesInterpolation: boolean;
   readonly rules: Readonly<Record<'coverage' | 'types' | 'interpolation', string>>;

@@ -117,7 +117,8 @@ function sharingFaults(side: Side): Fault[] {
         code: 'interpolation-mismatch',
         message: `${shared}, which is interpolated otherwise`,
         rule: `fragment inputs that share a location share their interpolation ${vuid('Input-10604')}`,
-        remedy: 'move one of them: `interstage legalize` does',
+        remedy: 'move one of them',
+        repair: 'automatic',
         related,
       };
     }
@@ -240,6 +241,8 @@ export const vulkan: Target = {
   stages: STAGES,
   keepsComposites: true,
   allowsNarrowerInput: true,
+  toleratesSignMismatch: true,
+  toleratesUnusedInput: false,
   matchesInterpolation: false,
   rules: {
     coverage:

@@ -179,7 +179,8 @@ function translationFaults(side: Side): Fault[] {
           code: 'invalid-component',
           message: `\`${leaf.path}\` starts at component ${component}`,
           rule: 'one value fills one location (WGSL, "Input-output Locations")',
-          remedy: 'merge or move what shares the location: `interstage legalize` does',
+          remedy: 'merge or move what shares the location',
+          repair: 'automatic',
         };
       }
       const smooth = sideName(side) === 'vertex output' && mustBeFlat(leaf) && interpolation !== 'flat';
@@ -238,6 +239,8 @@ export const webgpu: Target = {
   stages: ['vertex', 'fragment', 'compute'],
   keepsComposites: false,
   allowsNarrowerInput: false,
+  toleratesSignMismatch: false,
+  toleratesUnusedInput: false,
   matchesInterpolation: true,
   rules: {
     coverage:

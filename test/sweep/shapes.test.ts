@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { range } from '../../src/base/collections.js';
 import { builtInCompiler } from '../../src/prepare/built-in-compilers.js';
-import { featuresOf, traitsOf } from '../../src/sweep/features.js';
+import { featuresOf, placedFeaturesOf } from '../../src/sweep/features.js';
 import { createGenerator } from '../../src/sweep/generate.js';
 import { rowOf } from '../../src/sweep/picture.js';
 import { pipelineOf } from '../../src/sweep/pipeline.js';
@@ -68,7 +68,7 @@ describe('the generator', () => {
 
   test('gives a bare compiler nothing that only our legalizer can take', () => {
     const features = (shapes) => new Set(shapes.flatMap(({ shape }) => [...featuresOf(shape)]));
-    const traits = generated('dawn', 300, 1, 'naga').flatMap(({ shape }) => traitsOf(shape));
+    const traits = generated('dawn', 300, 1, 'naga').flatMap(({ shape }) => placedFeaturesOf(shape));
     expect(traits).not.toContain('varyings: narrower-input');
     const wgsl = features(generated('vulkan', 300, 1, 'naga'));
     expect(['struct', 'array', 'matrix', 'leftover', 'no-locations'].filter((each) => wgsl.has(each))).toEqual([]);

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { check, legalize } from '../../src/index.js';
-import { REMEDIES } from '../../src/interface/diagnostic.js';
+import { CODES } from '../../src/interface/codes.js';
 
 const sections = readFileSync(new URL('../../docs/diagnostics.md', import.meta.url), 'utf8')
   .split(/^### /m)
@@ -24,7 +24,7 @@ function version(blocks, dropped) {
 }
 
 test('every code is documented', () => {
-  expect(sections.map(({ code }) => code).sort()).toEqual(Object.keys(REMEDIES).sort());
+  expect(sections.map(({ code }) => code).sort()).toEqual(Object.keys(CODES).sort());
 });
 
 test.each(sections)('$code', async ({ code, target, repairable, blocks }) => {

@@ -4,7 +4,7 @@ import { isBuiltIn, isInterpolation, isIoAttribute } from './attributes.js';
 import { attributeOf, type Declarator } from './syntax.js';
 import type { MslStruct, MslType } from './types.js';
 
-const REDECLARE = 'declare it afresh: `interstage legalize` does';
+const REDECLARE = { remedy: 'declare it afresh', repair: 'automatic' } as const;
 
 export function declarationFlaw({ attributes, extents, nameAt }: Declarator, isInterpolant: boolean): Flaw | undefined {
   const interpolations = new Set(attributes.filter(isInterpolation).map(({ name }) => name));
@@ -24,7 +24,7 @@ export function declarationFlaw({ attributes, extents, nameAt }: Declarator, isI
       code: 'misplaced-attribute',
       fault: `has [[${late.name}]] after its brackets`,
       rule: 'there an attribute applies to the type; it goes before them (MSL table 5.4)',
-      remedy: REDECLARE,
+      ...REDECLARE,
     }
   );
 }
@@ -37,7 +37,7 @@ export function paddingFlaw({ syntax, fields }: MslStruct): Flaw | undefined {
       code: 'composite-io',
       fault: `shares its struct with the array \`${padding.name}\``,
       rule: 'IO members are scalars and vectors, and padding is no exception (MSL 5.2.4)',
-      remedy: REDECLARE,
+      ...REDECLARE,
     }
   );
 }
@@ -55,5 +55,5 @@ export function parameterFlaw(syntax: Declarator, type: MslType, first: Declarat
       'is an input outside [[stage_in]]';
   if (!fault) return undefined;
   const rule = "one [[stage_in]] argument holds all of the user's inputs (MSL 5.2.4)";
-  return { code: 'misplaced-attribute', fault, rule, remedy: REDECLARE };
+  return { code: 'misplaced-attribute', fault, rule, ...REDECLARE };
 }

@@ -8,8 +8,8 @@ import {
   cArray,
   cTyped,
   cVector,
-  type Dialect,
   type Frame,
+  type LanguageWriter,
   type StageContext,
   Structs,
   type Syntax,
@@ -102,7 +102,7 @@ function open(): Syntax {
   return { ...C_FAMILY, preamble, structs, vector, typed, frame };
 }
 
-export const glsl: Dialect = {
+export const glsl: LanguageWriter = {
   fileName: ([stage = 'vertex']) => `shader.${STAGE_EXTENSIONS[stage]}`,
   entryName: () => 'main',
   open,

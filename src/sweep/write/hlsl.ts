@@ -8,10 +8,10 @@ import {
   cMatrix,
   cTyped,
   cVector,
-  type Dialect,
   entryName,
   type Frame,
   fileNamer,
+  type LanguageWriter,
   type StageContext,
   Structs,
   type Syntax,
@@ -110,5 +110,5 @@ function open(): Syntax {
   return { ...C_FAMILY, preamble: [], structs, vector: cVector, typed, frame };
 }
 
-export const hlsl: Dialect = { fileName: fileNamer('hlsl'), entryName, open };
-export const slang: Dialect = { ...hlsl, fileName: fileNamer('slang') };
+export const hlsl: LanguageWriter = { fileName: fileNamer('hlsl'), entryName, open };
+export const slang: LanguageWriter = { ...hlsl, fileName: fileNamer('slang') };

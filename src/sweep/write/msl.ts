@@ -8,10 +8,10 @@ import {
   cArray,
   cMatrix,
   cVector,
-  type Dialect,
   entryName,
   type Frame,
   fileNamer,
+  type LanguageWriter,
   type StageContext,
   Structs,
   type Syntax,
@@ -86,4 +86,4 @@ function open(styles: readonly CodingStyle[]): Syntax {
   return { ...C_FAMILY, preamble, structs, vector: cVector, typed, frame };
 }
 
-export const msl: Dialect = { fileName: fileNamer('metal'), entryName, open };
+export const msl: LanguageWriter = { fileName: fileNamer('metal'), entryName, open };

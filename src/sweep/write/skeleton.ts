@@ -15,10 +15,10 @@ import { type CodingStyle, readsArrays, type ShapeLanguage, vector } from '../sh
 import { glsl } from './glsl.js';
 import { hlsl, slang } from './hlsl.js';
 import { msl } from './msl.js';
-import { cArray, type Dialect, type Frame, type StageContext, type Syntax } from './syntax.js';
+import { cArray, type Frame, type LanguageWriter, type StageContext, type Syntax } from './syntax.js';
 import { wgsl } from './wgsl.js';
 
-export const DIALECTS: Readonly<Record<ShapeLanguage, Dialect>> = { glsl, hlsl, slang, wgsl, msl };
+export const WRITERS: Readonly<Record<ShapeLanguage, LanguageWriter>> = { glsl, hlsl, slang, wgsl, msl };
 
 const [FLOAT, INT, VEC4] = [vector('f32', 1), vector('i32', 1), vector('f32', 4)];
 
@@ -150,7 +150,7 @@ class Body {
   /** Moves the reading and the writing to functions of their own, and gives the calls. */
   #inHelpers(read: string[], write: string[]): { helpers: string[]; read: string[]; write: string[] } {
     const [syntax, relaysErrors, { parameters, result }] = [this.#syntax, this.#relaysErrors, this.#frame];
-    const entry = DIALECTS[this.#context.pipeline.language].entryName(this.#context.stage);
+    const entry = WRITERS[this.#context.pipeline.language].entryName(this.#context.stage);
     const [gather, fill] = [`${entry}Gather`, `${entry}Fill`];
     const index = syntax.typed(INT, 'v');
     const taken = [index, ...parameters.map(({ declaration }) => declaration)];
@@ -217,7 +217,7 @@ export interface Source {
 
 /** The files that hold some of a pipeline's stages. */
 export function writeSources(pipeline: ShapePipeline, stages: readonly Stage[] = pipeline.stages): Source[] {
-  const dialect = DIALECTS[pipeline.language];
+  const dialect = WRITERS[pipeline.language];
   const groups = pipeline.styles.includes('one-file') && stages.length > 0 ? [stages] : stages.map((stage) => [stage]);
   return groups.map((group) => {
     const syntax = dialect.open(pipeline.styles);

@@ -62,7 +62,7 @@ export interface Syntax {
   frame(context: StageContext): Frame;
 }
 
-export interface Dialect {
+export interface LanguageWriter {
   /** Of a file that holds these stages. */
   fileName(stages: readonly Stage[]): string;
   entryName(stage: Stage): string;
@@ -177,7 +177,7 @@ export function titleOf(stage: Stage): string {
 
 export const entryName = (stage: Stage): string => `${titleOf(stage).toLowerCase()}Main`;
 
-export function fileNamer(extension: string): Dialect['fileName'] {
+export function fileNamer(extension: string): LanguageWriter['fileName'] {
   return ([only, other]) => `${only && !other ? titleOf(only).toLowerCase() : 'shader'}.${extension}`;
 }
 

@@ -3,10 +3,10 @@ import type { Link } from '../pipeline.js';
 import type { CodingStyle } from '../shape.js';
 import { passingOf } from './passing.js';
 import {
-  type Dialect,
   entryName,
   type Frame,
   fileNamer,
+  type LanguageWriter,
   type StageContext,
   Structs,
   type Syntax,
@@ -66,4 +66,4 @@ function open(styles: readonly CodingStyle[]): Syntax {
   };
 }
 
-export const wgsl: Dialect = { fileName: fileNamer('wgsl'), entryName, open };
+export const wgsl: LanguageWriter = { fileName: fileNamer('wgsl'), entryName, open };
