@@ -13,6 +13,7 @@ const LAYERS = [
   'targets',
   'legalize',
   'compilers',
+  'translate',
   'prepare',
   'compare',
   'scene',
@@ -28,7 +29,7 @@ const LAYERS = [
 
 /** The layers that a runner may import. The first folder that matches decides. */
 const RUNNERS = [
-  { folder: 'runners/metal/stand-in/', layers: ['base', 'interface', 'job', 'targets', 'dialects'] },
+  { folder: 'runners/metal/stand-in/', layers: ['base', 'interface', 'job', 'dialects', 'targets'] },
   { folder: 'runners/', layers: ['job'] },
 ];
 

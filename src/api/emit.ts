@@ -1,30 +1,29 @@
 // `legalize --emit`: the repaired pipeline in another language, drawing the same picture there.
+
 import { groupBy } from '../base/collections.js';
 import { required, Unsupported } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
-import { STAGE_EXTENSIONS } from '../compilers/language.js';
+import { LANGUAGE_TRAITS, STAGE_EXTENSIONS } from '../compilers/language.js';
+import { DIALECT_TRAITS, isSpirv } from '../dialects/dialects.js';
 import { readModule } from '../dialects/read.js';
-import { diagnose } from '../interface/diagnostic.js';
 import type { Dialect, PipelineStage, Stage } from '../interface/module.js';
 import type { Change } from '../legalize/changes.js';
 import { legalizePipeline } from '../legalize/legalize.js';
 import { type ShaderInputOverrides, shaderInputOverrides } from '../legalize/overrides.js';
-import { LegalizeError } from '../legalize/refusal.js';
+import { refuseAny } from '../legalize/refusal.js';
 import { constantValues } from '../prepare/constants.js';
-import type { Emitted } from '../prepare/emit/emitted.js';
-import { emitMsl } from '../prepare/emit/msl.js';
-import { recordNames } from '../prepare/emit/record-names.js';
-import { emitWgsl } from '../prepare/emit/wgsl.js';
 import { clipYOf, type LoadedStage } from '../prepare/load.js';
-import type { StageShader } from '../prepare/route.js';
 import type { Constants } from '../prepare/script.js';
-import { wgslAsSpirv } from '../prepare/wgsl.js';
-import { HOMES } from '../targets/targets.js';
+import { HOMES, targetFor } from '../targets/targets.js';
+import type { Emitted } from '../translate/emit/emitted.js';
+import { emitMsl } from '../translate/emit/msl.js';
+import { recordNames } from '../translate/emit/record-names.js';
+import { emitWgsl } from '../translate/emit/wgsl.js';
+import type { StageShader } from '../translate/layout.js';
+import { toSpirv } from '../translate/translate.js';
 import { bytesOf, type LegalizedFile, stemOf } from './outputs.js';
 
 export type EmitLanguage = 'wgsl' | 'msl' | 'spirv' | 'glsl';
-
-const DIALECTS: Readonly<Record<EmitLanguage, Dialect>> = { wgsl: 'wgsl', msl: 'msl', spirv: 'spirv', glsl: 'spirv' };
 
 export interface EmitRequest {
   readonly language: EmitLanguage;
@@ -49,10 +48,6 @@ interface Setting {
 /** `group` are the stages that come from `file`. */
 type Translator = (file: string, group: readonly StageShader[], setting: Setting) => Promise<Output[]>;
 
-async function wordsOf(stage: StageShader, compilers: Compilers): Promise<Uint32Array> {
-  return typeof stage.module.code === 'string' ? wgslAsSpirv(stage, compilers) : stage.module.code;
-}
-
 const flipFlags = (stage: Stage, { flipped }: Setting): string[] =>
   stage === flipped && stage !== 'vertex' ? ['--flip-vert-y'] : [];
 
@@ -62,7 +57,7 @@ const asGlsl: Translator = (file, group, setting) =>
     group.map(async (shader) => {
       const { name, stage } = shader.entryPoint;
       const flags = ['--version', '450', ...flipFlags(stage, setting)];
-      const words = await wordsOf(shader, setting.compilers);
+      const words = await toSpirv(shader, setting.compilers);
       const code = await setting.compilers.spirvCross(words, { to: 'glsl', entryPoint: name, stage, flags }, file);
       const extension = STAGE_EXTENSIONS[stage];
       const stem = stemOf(file).replace(new RegExp(`\\.${extension}$`, 'i'), '');
@@ -72,7 +67,7 @@ const asGlsl: Translator = (file, group, setting) =>
 
 const asSpirv: Translator = async (file, group, { compilers }) => {
   const distinct = [...new Map(group.map((stage) => [stage.module, stage])).values()];
-  const modules = await Promise.all(distinct.map((stage) => wordsOf(stage, compilers)));
+  const modules = await Promise.all(distinct.map((stage) => toSpirv(stage, compilers)));
   return [{ file, name: `${stemOf(file)}.spv`, code: await compilers.link(modules, file), notes: [] }];
 };
 
@@ -118,57 +113,44 @@ async function verified(outputs: readonly Output[], dialect: Dialect): Promise<O
   });
 }
 
-async function translate(
+/** What a translator would refuse or get wrong is a LegalizeError that names it. */
+export async function emit(
   loaded: readonly LoadedStage[],
   legal: readonly PipelineStage[],
-  request: EmitRequest,
-): Promise<{ outputs: Output[]; changes: readonly Change[] }> {
-  const { language, constants, compilers } = request;
-  const dialect = DIALECTS[language];
-  const fromWgsl = legal.every(({ module }) => module.dialect === 'wgsl');
-  const flips = (language !== 'spirv' || fromWgsl) && clipYOf(loaded) !== (dialect === 'spirv' ? 'down' : 'up');
+  { language, constants, compilers }: EmitRequest,
+): Promise<{ files: LegalizedFile[]; changes: Change[] }> {
+  const { dialect, clipY } = LANGUAGE_TRAITS[language];
+  const staysSpirv = language === 'spirv' && legal.some(({ module }) => isSpirv(module));
   const last = legal.findLast(({ entryPoint }) => !['fragment', 'compute'].includes(entryPoint.stage))?.entryPoint;
-  const flipped = flips ? last : undefined;
-  const ready = await legalizePipeline(legal, fromWgsl ? 'webgpu' : HOMES[dialect].name, {
+  const flipped = !staysSpirv && clipYOf(loaded) !== clipY ? last : undefined;
+  const ready = await legalizePipeline(legal, targetFor(legal, HOMES[dialect]).name, {
     flipY: flipped?.stage === 'vertex',
   });
   const stages = ready.stages.map(
     (stage): StageShader => ({ ...stage, constants: constantValues(stage.module, constants) }),
   );
   const setting = { stages, flipped: flipped?.stage, overrides: shaderInputOverrides(ready.plans), compilers };
-  const outputs: Output[] = [];
+  const written: Output[] = [];
   for (const [file, group] of groupBy(stages, ({ module }) => module.file)) {
-    outputs.push(...(await TRANSLATORS[language](file, group, setting)));
+    try {
+      written.push(...(await TRANSLATORS[language](file, group, setting)));
+    } catch (error) {
+      if (!(error instanceof Unsupported)) throw error;
+      const remedy = `leave out --emit ${language}`;
+      refuseAny(
+        [{ code: 'refused', message: error.message, labels: [{ file, text: '' }], remedy }],
+        HOMES[dialect].name,
+      );
+    }
   }
+  const outputs = DIALECT_TRAITS[dialect].io === 'parameters' ? await verified(written, dialect) : written;
   const description = 'the Y of the position is negated, so that the picture stays the same way up';
   return {
-    outputs: dialect === 'spirv' ? outputs : await verified(outputs, dialect),
-    changes: [...ready.changes, ...(flipped ? [{ file: flipped.file, stage: flipped.stage, description }] : [])],
+    files: outputs.map(({ file, name, code }) => ({ file, name, content: bytesOf(code) })),
+    changes: [
+      ...ready.changes,
+      ...(flipped ? [{ file: flipped.file, stage: flipped.stage, description }] : []),
+      ...outputs.flatMap(({ file, notes }) => notes.map((description) => ({ file, stage: null, description }))),
+    ],
   };
-}
-
-/** What a translator would refuse or get wrong is a LegalizeError that names it. */
-export async function emit(
-  loaded: readonly LoadedStage[],
-  legal: readonly PipelineStage[],
-  request: EmitRequest,
-): Promise<{ files: LegalizedFile[]; changes: Change[] }> {
-  try {
-    const { outputs, changes } = await translate(loaded, legal, request);
-    return {
-      files: outputs.map(({ file, name, code }) => ({ file, name, content: bytesOf(code) })),
-      changes: [
-        ...changes,
-        ...outputs.flatMap(({ file, notes }) => notes.map((description) => ({ file, stage: null, description }))),
-      ],
-    };
-  } catch (error) {
-    if (!(error instanceof Unsupported)) throw error;
-    const culprit = loaded.find(({ module }) => error.message.includes(module.file)) ?? required(loaded[0], 'a stage');
-    const labels = [{ file: culprit.module.file, text: '' }] as const;
-    const remedy = `leave out --emit ${request.language}`;
-    throw new LegalizeError([
-      diagnose({ code: 'refused', message: error.message, labels, remedy }, HOMES[DIALECTS[request.language]].name),
-    ]);
-  }
 }

@@ -36,8 +36,7 @@ export interface CompilerUnderTest {
 
 export function canRead(from: Language, language: Language): boolean {
   if (from === language || (from === 'slang' && language === 'hlsl')) return true;
-  // SPIR-V, as words or as assembly, can be had of whatever compiles to it.
-  return [LANGUAGE_TRAITS[language].dialect, `${LANGUAGE_TRAITS[language].dialect}-assembly`].includes(from);
+  return ['spirv', 'spirv-assembly'].includes(from) && LANGUAGE_TRAITS[language].dialect === 'spirv';
 }
 
 /** The backends whose own language the compiler writes; if it writes none, the home of what its output compiles to. */

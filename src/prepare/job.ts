@@ -1,4 +1,5 @@
 // Turns a script into a job for one backend: compile, check, legalize, translate, bind.
+import { BACKEND_TRAITS } from '../backends/backends.js';
 import { Rejected, Unsupported, UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { CompilerCrash, ShaderError } from '../interface/shader-error.js';
@@ -113,7 +114,8 @@ export async function prepareJob(script: Script, { backend, device, compilers }:
       else {
         if (everyStage) checkDeclared(everyStage, command.constants);
         for (const stage of script.lenient ? [] : stages) checkDeclared([stage], stage.shader.constants);
-        const restated = command.kind === 'draw' && backend !== 'vulkan' ? vertexInputs.restate(command) : command;
+        const restated =
+          command.kind === 'draw' && !BACKEND_TRAITS[backend].anyVertexLayout ? vertexInputs.restate(command) : command;
         const prepared = await prepareProgram(restated, stages, records.linksTo(command, stages), context);
         commands.push(prepared);
         for (const { entryPoint, module, source } of stages) {

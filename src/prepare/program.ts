@@ -1,44 +1,30 @@
 // One draw or dispatch, from loaded stages to a job's command.
+
+import { BACKEND_TRAITS, type BackendTraits } from '../backends/backends.js';
 import { range } from '../base/collections.js';
 import { Rejected, Unsupported, UserError } from '../base/errors.js';
+import { traitsOf } from '../dialects/dialects.js';
 import { writesDepth } from '../interface/leaves.js';
-import type { EntryPoint, PipelineStage, Stage } from '../interface/module.js';
+import type { EntryPoint, PipelineStage } from '../interface/module.js';
 import type { Dispatch, Draw, Program, VertexBuffer } from '../job/job.js';
 import type { Backend } from '../job/runner.js';
 import type { RecordLink } from '../targets/records.js';
 import type { Target } from '../targets/target.js';
-import { TARGETS } from '../targets/targets.js';
+import { HOMES, TARGETS } from '../targets/targets.js';
 import { bindingsOf, pushConstantsOf } from './bindings.js';
 import { colorWidths, maskUnwritten, shortOutput } from './colors.js';
 import { constantValues } from './constants.js';
 import { clipYOf, type LoadedStage, pipelineOf, theOne } from './load.js';
 import { type Needs, repair } from './repair.js';
-import type { Route, RouteContext } from './route.js';
+import { type RouteContext, route } from './route.js';
 import type { Script, ScriptDispatch, ScriptDraw } from './script.js';
 
-interface BackendTraits {
-  readonly target: Target;
-  /** The stages that its runner draws with. */
-  readonly stages: readonly Stage[];
-  route(): Promise<Route>;
-}
-
-const BASIC: readonly Stage[] = ['vertex', 'fragment', 'compute'];
-
-const TRAITS: Readonly<Record<Backend, BackendTraits>> = {
-  vulkan: {
-    target: TARGETS.vulkan,
-    stages: TARGETS.vulkan.stages,
-    route: async () => (await import('./vulkan.js')).vulkanRoute,
-  },
-  dawn: { target: TARGETS.webgpu, stages: BASIC, route: async () => (await import('./dawn/route.js')).dawnRoute },
-  metal: { target: TARGETS.metal, stages: BASIC, route: async () => (await import('./metal/route.js')).metalRoute },
-};
-
 export interface ProgramContext extends RouteContext {
-  readonly backend: Backend;
   readonly script: Script;
 }
+
+const targetOf = (backend: Backend): Target => TARGETS[BACKEND_TRAITS[backend].target];
+const homeOf = (entryPoint: EntryPoint): BackendTraits => BACKEND_TRAITS[traitsOf(entryPoint).home];
 
 /** The stages of the files that this kind of command uses. */
 export function stagesFor(kind: 'draw' | 'dispatch', all: readonly LoadedStage[]): LoadedStage[] {
@@ -50,7 +36,7 @@ export function stagesFor(kind: 'draw' | 'dispatch', all: readonly LoadedStage[]
   const starts =
     first &&
     (['compute', 'vertex', 'task', 'mesh'].includes(first.stage) ||
-      (first.dialect === 'msl' && first.stage !== 'fragment'));
+      (traitsOf(first).tessellatesInKernels && first.stage !== 'fragment'));
   if (!starts) throw new UserError(`a ${kind} needs a ${kind === 'draw' ? 'vertex or mesh' : 'compute'} stage`);
   return stages;
 }
@@ -58,9 +44,14 @@ export function stagesFor(kind: 'draw' | 'dispatch', all: readonly LoadedStage[]
 function refuseUnsupported(stages: readonly LoadedStage[], backend: Backend): void {
   for (const { entryPoint } of stages) {
     const { file, stage, dialect, unbindable = [] } = entryPoint;
-    if (dialect === 'msl' && backend !== 'metal') throw new Unsupported(`${file} is MSL, which runs on Metal only`);
-    if (!TRAITS[backend].stages.includes(stage)) {
-      throw new Unsupported(`${backend === 'dawn' ? 'WebGPU has' : 'the Metal runner draws with'} no ${stage} stage`);
+    const { portable, home } = traitsOf(entryPoint);
+    if (!portable && home !== backend) {
+      throw new Unsupported(`${file} is ${dialect.toUpperCase()}, which runs on ${HOMES[dialect].title} only`);
+    }
+    if (!BACKEND_TRAITS[backend].stages.includes(stage)) {
+      const { title, stages: known } = targetOf(backend);
+      const hasMore = known.some((each) => !BACKEND_TRAITS[backend].stages.includes(each));
+      throw new Unsupported(`${hasMore ? `the ${title} runner draws with` : `${title} has`} no ${stage} stage`);
     }
     if (unbindable.length > 0) throw new Unsupported(`${file} uses ${unbindable.join(' and ')}, which cannot be bound`);
   }
@@ -81,7 +72,7 @@ function checkShape({ groups, primitive }: ScriptDraw, stages: readonly LoadedSt
 function checkWrittenDepth(draw: ScriptDraw, fragment: EntryPoint | undefined, backend: Backend): void {
   const { depthStencil, primitive, viewport: { minDepth = 0, maxDepth = 1 } = {} } = draw;
   if (!fragment || !depthStencil || primitive.unclippedDepth || Math.abs(maxDepth - minDepth) >= 1) return;
-  if ((fragment.dialect === 'spirv') === (backend === 'vulkan')) return;
+  if (homeOf(fragment).clampsWrittenDepth === BACKEND_TRAITS[backend].clampsWrittenDepth) return;
   if (writesDepth(fragment)) {
     throw new Unsupported(
       `${fragment.file} writes a depth, which WebGPU and Metal clamp to the depth range and Vulkan does not`,
@@ -89,23 +80,23 @@ function checkWrittenDepth(draw: ScriptDraw, fragment: EntryPoint | undefined, b
   }
 }
 
-const METAL_BUFFER_SLOTS = 31;
-
 /** On Metal, vertex buffers share a table with the vertex stage's own buffers, and take its highest free slots. */
 function withSlots({ vertexBuffers }: ScriptDraw, { bindings }: Program, backend: Backend): VertexBuffer[] {
-  if (backend !== 'metal') return vertexBuffers.map((buffer, slot) => ({ ...buffer, slot }));
+  const { sharedVertexSlots: slots } = BACKEND_TRAITS[backend];
+  if (!slots) return vertexBuffers.map((buffer, slot) => ({ ...buffer, slot }));
   const taken = bindings
     .filter(({ kind, stages }) => stages.includes('vertex') && (kind === 'uniform-buffer' || kind === 'storage-buffer'))
     .flatMap(({ binding, descriptors }) => descriptors.map((_, index) => binding + index));
-  const free = range(METAL_BUFFER_SLOTS).filter((slot) => !taken.includes(slot));
+  const free = range(slots).filter((slot) => !taken.includes(slot));
   return vertexBuffers.map((buffer) => {
     const slot = free.pop();
-    if (slot === undefined) throw new Unsupported(`Metal has ${METAL_BUFFER_SLOTS} buffer slots for the vertex stage`);
+    if (slot === undefined)
+      throw new Unsupported(`${targetOf(backend).title} has ${slots} buffer slots for the vertex stage`);
     return { ...buffer, slot };
   });
 }
 
-async function route(
+function bindAndRoute(
   command: ScriptDraw | ScriptDispatch,
   loaded: readonly LoadedStage[],
   legal: readonly PipelineStage[],
@@ -120,7 +111,7 @@ async function route(
   const bindings = bindingsOf(legal, command, script, backend);
   const pushConstants = pushConstantsOf(legal, command, script);
   const draw = command.kind === 'draw' ? command : undefined;
-  return (await TRAITS[backend].route())({ stages, bindings, pushConstants, draw }, context);
+  return route({ stages, bindings, pushConstants, draw }, context);
 }
 
 async function prepareDraw(
@@ -130,24 +121,26 @@ async function prepareDraw(
   needs: Needs,
 ): Promise<Draw> {
   const { backend, script, compilers } = context;
+  const { allowsShortColors, clipY } = BACKEND_TRAITS[backend];
   checkShape(command, stages);
   const isFragment = ({ entryPoint }: PipelineStage): boolean => entryPoint.stage === 'fragment';
   const up = clipYOf(stages, command.clipY) === 'up';
   const given = stages.find(isFragment)?.entryPoint;
-  const mayWriteLess = given === undefined || given.dialect === 'spirv';
-  const options = { backend: TRAITS[backend].target, compilers, legalize: script.legalize };
-  const widths = mayWriteLess && backend !== 'vulkan' ? colorWidths(command.targets, script) : undefined;
+  const mayWriteLess = given === undefined || homeOf(given).allowsShortColors;
+  const options = { backend: targetOf(backend), compilers, legalize: script.legalize };
+  const widths = mayWriteLess && !allowsShortColors ? colorWidths(command.targets, script) : undefined;
   const legal = await repair(stages, {
     ...options,
-    needs: { ...needs, flipY: backend !== 'vulkan' && !up, colorWidths: widths },
+    needs: { ...needs, flipY: clipY === 'up' && !up, colorWidths: widths },
   });
 
   const fragment = legal.find(isFragment)?.entryPoint;
-  const short = backend !== 'dawn' && fragment?.dialect === 'wgsl' && shortOutput(command.targets, fragment, script);
+  const isTranslated = fragment && traitsOf(fragment).home !== backend;
+  const short = isTranslated && !mayWriteLess && shortOutput(command.targets, fragment, script);
   if (short) throw new Rejected(short);
   checkWrittenDepth(command, given, backend);
   const targets = mayWriteLess ? maskUnwritten(command.targets, given) : command.targets;
-  const program = await route({ ...command, targets }, stages, legal, context);
+  const program = await bindAndRoute({ ...command, targets }, stages, legal, context);
   const {
     shaders: _shaders,
     bind: _bind,
@@ -161,7 +154,7 @@ async function prepareDraw(
     ...program,
     targets,
     vertexBuffers: withSlots(command, program, backend),
-    flipViewport: backend === 'vulkan' && up,
+    flipViewport: clipY === 'either' && up,
   };
 }
 
@@ -176,11 +169,11 @@ export async function prepareProgram(
   refuseUnsupported(stages, backend);
   if (command.kind === 'draw') return prepareDraw(command, stages, context, { recordLinks });
   const legal = await repair(stages, {
-    backend: TRAITS[backend].target,
+    backend: targetOf(backend),
     compilers,
     legalize: script.legalize,
     needs: { recordLinks },
   });
   const { kind, groups, workgroupSize, threadgroupMemory } = command;
-  return { kind, groups, workgroupSize, threadgroupMemory, ...(await route(command, stages, legal, context)) };
+  return { kind, groups, workgroupSize, threadgroupMemory, ...(await bindAndRoute(command, stages, legal, context)) };
 }

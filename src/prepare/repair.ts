@@ -1,8 +1,10 @@
 // What may be changed in a step's shaders. Nothing is repaired silently: a shader in the backend's language runs as
 // written, and any other must be legal on its home API before it is legalized for translation.
+
 import { groupBy } from '../base/collections.js';
 import { Rejected, required, Unsupported } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
+import { isSpirv } from '../dialects/dialects.js';
 import { rereadModule } from '../dialects/read.js';
 import { isError, summarize } from '../interface/diagnostic.js';
 import type { PipelineStage } from '../interface/module.js';
@@ -11,7 +13,7 @@ import { changesAnything, type PlanOptions, planPipeline } from '../legalize/pla
 import { LegalizeError } from '../legalize/refusal.js';
 import { checkPipeline } from '../targets/check.js';
 import type { Target } from '../targets/target.js';
-import { HOMES } from '../targets/targets.js';
+import { HOMES, targetFor } from '../targets/targets.js';
 import type { LoadedStage } from './load.js';
 import type { LegalizeOptions } from './script.js';
 
@@ -24,27 +26,23 @@ const dialectsOf = <T extends PipelineStage>(stages: readonly T[]): T[][] => [
 
 const homeOf = ([first]: readonly PipelineStage[]): Target => HOMES[required(first, 'a stage').module.dialect];
 
-/** WGSL that is legal on WebGPU is legal everywhere, and naga takes no other. */
-function targetFor(stages: readonly PipelineStage[], backend: Target): Target {
-  return stages.every(({ module }) => module.dialect === 'wgsl') ? HOMES.wgsl : backend;
-}
-
 function errorsAtHome(stages: readonly PipelineStage[]): string[] {
   return dialectsOf(stages).flatMap((group) => checkPipeline(group, homeOf(group).name).filter(isError).map(summarize));
 }
 
-/** spirv-val's words for a buffer layout that needs a feature. The routes take any layout. */
+/** spirv-val's words for a buffer layout that needs a feature. The translations take any layout. */
 const OPTIONAL_LAYOUT = /may be allowed if you enable the (uniformBufferStandardLayout|scalarBlockLayout) feature/;
 
 /** A translator's complaint about an invalid module would read as a skip. glslang's GLSL front end writes none. */
 async function validate(
   loaded: readonly LoadedStage[],
   stages: readonly PipelineStage[],
+  backend: Target,
   compilers: Compilers,
 ): Promise<void> {
   const modules = new Set(stages.filter((_, index) => loaded[index]?.language !== 'glsl').map(({ module }) => module));
-  for (const { code, file } of modules) {
-    const complaint = typeof code === 'string' ? null : await compilers.validate(code);
+  for (const { code, file } of [...modules].filter(isSpirv).filter(({ dialect }) => dialect !== backend.dialect)) {
+    const complaint = await compilers.validate(code);
     if (complaint && !OPTIONAL_LAYOUT.test(complaint)) throw new Rejected(`${file}: ${complaint}`);
   }
 }
@@ -124,20 +122,20 @@ export interface Repair {
   readonly needs: Needs;
 }
 
-/** The stages, in the order given, as the route is to get them. Throws Rejected, LegalizeError or Unsupported. */
+/** The stages, in the order given, ready to translate or run. Throws Rejected, LegalizeError or Unsupported. */
 export async function repair(
   stages: readonly LoadedStage[],
   { backend, compilers, legalize, needs }: Repair,
 ): Promise<readonly PipelineStage[]> {
   if (legalize) {
     const legal = await asLegalized(stages, backend, { ...legalize, ...needs });
-    if (backend.dialect !== 'spirv') await validate(stages, legal, compilers);
+    await validate(stages, legal, backend, compilers);
     return legal;
   }
   const foreign = stages.filter(({ module }) => module.dialect !== backend.dialect);
   if (foreign.length === 0) return needs.flipY ? Promise.all(stages.map((stage) => flipOnly(stage, backend))) : stages;
   const errors = errorsAtHome(foreign);
   if (errors.length > 0) throw new Rejected(errors.join('\n'));
-  await validate(foreign, foreign, compilers);
+  await validate(foreign, foreign, backend, compilers);
   return dialectsOf(stages).length > 1 ? adaptMixed(stages, backend, needs) : translatable(stages, backend, needs);
 }

@@ -1,8 +1,11 @@
-// What a backend supplies to `prepareJob`: the way from legal shaders to its own language.
+// Brings a program's stages into the backend's language, and binds what each translation asks for.
+import { BACKEND_TRAITS } from '../backends/backends.js';
+import { required } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
-import type { EntryPoint, ShaderModule } from '../interface/module.js';
+import { formatOf } from '../job/formats.js';
 import type {
   Binding,
+  Descriptor,
   Dispatch,
   DrawState,
   JobBuffer,
@@ -11,24 +14,27 @@ import type {
   ProgrammableStage,
   Resources,
 } from '../job/job.js';
-import type { DeviceReport } from '../job/runner.js';
-
-/** One stage, already legalized for the backend's target if it needs translating. */
-export interface StageShader extends Pick<ProgrammableStage, 'constants' | 'subgroup'> {
-  readonly module: ShaderModule;
-  readonly entryPoint: EntryPoint;
-}
+import type { Backend, DeviceReport } from '../job/runner.js';
+import {
+  bindingAt,
+  type DescriptorFacts,
+  type Layout,
+  type MappedBinding,
+  type StageShader,
+} from '../translate/layout.js';
+import { translate } from '../translate/translate.js';
 
 export interface BoundProgram {
-  readonly stages: readonly StageShader[];
+  /** Legal on the backend's target, if they need translating. */
+  readonly stages: readonly (StageShader & Pick<ProgrammableStage, 'subgroup'>)[];
   /** In the source's numbering: what the stages use, and no more. */
   readonly bindings: readonly Binding[];
   readonly pushConstants?: Uint8Array;
-  /** Absent for a dispatch. It decides whether a point size, a depth output or an early test can have any effect. */
   readonly draw?: Pick<DrawState, 'primitive' | 'targets' | 'depthStencil'>;
 }
 
 export interface RouteContext {
+  readonly backend: Backend;
   readonly compilers: Compilers;
   readonly device: DeviceReport;
   readonly resources: Resources;
@@ -37,12 +43,128 @@ export interface RouteContext {
   addBuffer(buffer: JobBuffer): number;
 }
 
-/**
- * A stage in the backend's own language goes through untouched. Any other is translated so that it computes what it
- * does on its home API, with the Y of its position as written: the caller has already dealt with `clipY`.
- * Throws `Unsupported`, naming the construct, for whatever the translator would refuse or get wrong.
- */
-export type Route = (
+function factsOf(descriptor: Descriptor, { buffers, images, samplers }: Resources): DescriptorFacts {
+  const { buffer: id = -1, offset = 0, dynamicOffset = 0, size } = descriptor;
+  const [buffer, image, sampler] = [buffers[id], images[descriptor.image ?? -1], samplers[descriptor.sampler ?? -1]];
+  const start = offset + dynamicOffset;
+  return {
+    buffer: buffer && { id, start, end: size === undefined ? buffer.size : start + size, size: buffer.size },
+    image: image && { format: image.format, isColor: 'color' in formatOf(image.format).aspects, layers: image.size[2] },
+    compares: sampler && sampler.compare !== undefined,
+  };
+}
+
+function layoutOf({ bindings, draw }: BoundProgram, { resources, device }: RouteContext): Layout {
+  const attachments = [...(draw?.targets ?? []), draw?.depthStencil];
+  const format = resources.images[draw?.depthStencil?.image ?? -1]?.format ?? '';
+  return {
+    bindings: bindings.map(({ stages: _, descriptors, ...binding }) => {
+      return { ...binding, descriptors: descriptors.map((descriptor) => factsOf(descriptor, resources)) };
+    }),
+    uniformBufferLimit: device.limits.maxUniformBufferBindingSize ?? 0,
+    points: draw?.primitive.topology === 'point-list',
+    multisampled: attachments.some((each) => each && resources.images[each.image]?.samples !== 1),
+    depth: format.includes('depth'),
+    stencil: format.includes('stencil'),
+  };
+}
+
+/** `map` is the whole stage's, and `program` has that stage's bindings alone. */
+function descriptorsFor(
+  mapped: MappedBinding,
+  map: readonly MappedBinding[],
   program: BoundProgram,
   context: RouteContext,
-) => Promise<Program & Pick<Dispatch, 'workgroupSize'>>;
+): Descriptor[] {
+  const { origin, count = 1, size } = mapped;
+  if ('element' in origin) {
+    const { descriptors } = required(bindingAt(program.bindings, origin), 'a binding of the source');
+    return descriptors.slice(origin.element, origin.element + count).map((whole) => {
+      const { buffer, image, baseMipLevel, sampler } = whole;
+      return { descriptor: whole, buffer: { buffer, size }, image: { image, baseMipLevel }, sampler: { sampler } }[
+        origin.kind
+      ];
+    });
+  }
+  const add = (label: string, data: Uint8Array): Descriptor[] => [
+    { buffer: context.addBuffer({ label, size: Math.max(size ?? 0, data.length), data }), size },
+  ];
+  if (origin.kind === 'push-constants') return add('push constants', program.pushConstants ?? new Uint8Array());
+  const sizes = new Uint32Array((size ?? 0) / 4);
+  for (const each of map.filter(({ kind }) => kind === 'storage-buffer')) {
+    const buffers = descriptorsFor(each, map, program, context).map(
+      (bound) => factsOf(bound, context.resources).buffer,
+    );
+    sizes.set(
+      buffers.map((buffer) => (buffer ? Math.max(0, buffer.end - buffer.start) : 0)),
+      each.binding,
+    );
+  }
+  return add('buffer sizes', new Uint8Array(sizes.buffer));
+}
+
+/** A stage in the backend's own language goes through untouched. The caller has already dealt with `clipY`. */
+export async function route(
+  program: BoundProgram,
+  context: RouteContext,
+): Promise<Program & Pick<Dispatch, 'workgroupSize'>> {
+  const { dialect, pushConstants } = BACKEND_TRAITS[context.backend];
+  const usedBy = (stages: readonly StageShader[]): Binding[] =>
+    program.bindings
+      .map((each) => ({
+        ...each,
+        stages: each.stages.filter((stage) => stages.some(({ entryPoint }) => entryPoint.stage === stage)),
+      }))
+      .filter((each) => each.stages.length > 0);
+  const numbered = program.stages.filter(({ module }) => module.dialect === dialect);
+
+  // A translation is numbered afresh in set 0, so that it meets no limit on sets or bindings.
+  const taken = usedBy(numbered);
+  let next = 0;
+  const place: Layout['place'] = () => {
+    while (bindingAt(taken, { set: 0, binding: next })) next++;
+    return { set: 0, binding: next++ };
+  };
+
+  const stages: ProgrammableStage[] = [];
+  const mapped: Binding[] = [];
+  let workgroupSize: Dispatch['workgroupSize'];
+  for (const shader of program.stages) {
+    const {
+      module,
+      entryPoint: { stage, name },
+      constants,
+      subgroup,
+    } = shader;
+    if (module.dialect === dialect) {
+      stages.push({
+        stage,
+        subgroup,
+        constants,
+        entryPoint: name,
+        shader: context.addShader({ label: module.file, code: module.code }),
+      });
+      continue;
+    }
+    const own = { ...program, bindings: usedBy([shader]) };
+    const made = await translate(shader, dialect, { ...layoutOf(own, context), place }, context.compilers);
+    const index = context.addShader({ label: module.file, code: made.code, translated: true });
+    stages.push({ stage, subgroup, constants: [], entryPoint: made.entryPoint, shader: index });
+    workgroupSize ??= made.workgroupSize;
+    if (!made.bindingMap) numbered.push(shader);
+    for (const each of made.bindingMap ?? []) {
+      const { origin: _origin, count: _count, size: _size, ...binding } = each;
+      mapped.push({
+        ...binding,
+        stages: [stage],
+        descriptors: descriptorsFor(each, made.bindingMap ?? [], own, context),
+      });
+    }
+  }
+  return {
+    stages,
+    bindings: [...usedBy(numbered), ...mapped],
+    ...(pushConstants && { pushConstants: program.pushConstants }),
+    ...(workgroupSize && { workgroupSize }),
+  };
+}

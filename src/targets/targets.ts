@@ -1,4 +1,4 @@
-import type { Dialect, TargetName } from '../interface/module.js';
+import type { Dialect, PipelineStage, TargetName } from '../interface/module.js';
 import { metal } from './metal.js';
 import type { Target } from './target.js';
 import { vulkan } from './vulkan.js';
@@ -8,3 +8,8 @@ export const TARGETS: Readonly<Record<TargetName, Target>> = { vulkan, webgpu, m
 
 /** The API whose language each dialect is. */
 export const HOMES: Readonly<Record<Dialect, Target>> = { spirv: vulkan, wgsl: webgpu, msl: metal };
+
+/** The rules to legalize by before a translation. WGSL that is legal on WebGPU is legal everywhere, and naga takes no other. */
+export function targetFor(stages: readonly PipelineStage[], wanted: Target): Target {
+  return stages.every(({ module }) => module.dialect === webgpu.dialect) ? webgpu : wanted;
+}

@@ -2,9 +2,9 @@
 import { expect, test } from 'vitest';
 import { createCompilers } from '../../src/compilers/create.js';
 import { readWgsl } from '../../src/dialects/wgsl/read.js';
-import { adaptToVulkan } from '../../src/prepare/naga-output.js';
-import { wgslAsSpirv } from '../../src/prepare/wgsl.js';
-import { expectComputed, f32, ramp, useRunners } from './dawn/harness.js';
+import { wgslAsSpirv } from '../../src/translate/spirv/from-wgsl.js';
+import { adaptToVulkan } from '../../src/translate/spirv/vulkan.js';
+import { expectComputed, f32, ramp, useRunners } from '../translate/wgsl/harness.js';
 
 useRunners();
 const compilers = createCompilers({ cache: true });

@@ -1,7 +1,7 @@
 // Random interfaces are legalized and drawn. Each stage stores every component that it was given.
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { useMetal } from '../../prepare/metal/support.js';
+import { useMetal } from '../../translate/msl/support.js';
 import { declare, dice, HELPER, leaves, narrowed, type Shape, structs, valuesOf, vectors } from './shapes.js';
 import { HEADER, legalized } from './support.js';
 

@@ -3,7 +3,7 @@ import { createCompilers } from '../../../src/compilers/create.js';
 import type { RunnerProcess } from '../../../src/harness/runner-process.js';
 import { prepareJob } from '../../../src/prepare/job.js';
 import { startRunner } from '../../runners/conformance/bench.js';
-import { Trial } from '../dawn/harness.js';
+import { Trial } from '../wgsl/harness.js';
 
 const compilers = createCompilers({ cache: true });
 

@@ -1,13 +1,10 @@
-// SPIR-V as a WGSL file, through the same route that draws it on Dawn.
-import { required } from '../../base/errors.js';
 import type { Compilers } from '../../compilers/compilers.js';
 import { applyEdits, type Edit, replacement } from '../../dialects/text/edits.js';
 import { forEachNode, identifierOf, isKeyword, parseWgsl } from '../../dialects/wgsl/parse.js';
 import type { Resource } from '../../interface/module.js';
-import { dawnRoute } from '../dawn/route.js';
-import type { StageShader } from '../route.js';
-import type { Emitted } from './emitted.js';
-import { Placeholders } from './placeholders.js';
+import { type BindingPoint, type Origin, openLayout, type StageShader } from '../layout.js';
+import { translate } from '../translate.js';
+import { describeOrigin, type Emitted, isSplitSampler } from './emitted.js';
 
 /** naga gives no local the name of a global, so every mention of the name means the global. */
 function renameGlobals(text: string, rename: (name: string) => string): string {
@@ -38,25 +35,25 @@ export async function emitWgsl(
   const added: string[] = [];
   const parts: string[] = [];
   for (const stage of stages) {
-    const placeholders = new Placeholders(compilers);
-    const { bindings } = await dawnRoute(
-      { ...placeholders.programFor(stage.entryPoint), stages: [stage] },
-      placeholders.context,
-    );
-    const numbered = String(placeholders.shaders[0]?.code).replace(
-      /@group\(0\) @binding\((\d+)\)/g,
-      (_, index: string) => {
-        const { label, own } = placeholders.originOf(required(bindings[Number(index)], 'a binding'));
-        if (own) return `@group(${own.set}) @binding(${own.binding})`;
-        if (!added.includes(label)) added.push(label);
-        return `@group(0) @binding(${next + added.indexOf(label)})`;
-      },
-    );
+    const taken = new Set<string>();
+    const place = (origin: Origin): BindingPoint => {
+      const label = describeOrigin(origin, stage.entryPoint);
+      // An image that is both compared and sampled is declared twice.
+      const key = taken.has(label) ? `${label}, a second time` : label;
+      taken.add(label);
+      if (key === label && 'element' in origin && origin.element === 0 && !isSplitSampler(origin, stage.entryPoint))
+        return origin;
+      if (!added.includes(key)) added.push(key);
+      return { set: 0, binding: next + added.indexOf(key) };
+    };
+    const { code } = await translate(stage, 'wgsl', openLayout(stage.entryPoint, place), compilers);
     const { name, stage: kind } = stage.entryPoint;
     const unique = stages.filter(({ entryPoint }) => entryPoint.name === name).length === 1;
     const entry = unique && /^[A-Za-z]\w*$/.test(name) && !isKeyword(name) ? name : `${kind}_main`;
     const prefix = stages.length > 1 || entry !== 'main' ? `${entry}_` : '';
-    parts.push(renameGlobals(numbered, (global) => (global === 'main' ? entry : prefix + global.replace(/^_/, ''))));
+    parts.push(
+      renameGlobals(String(code), (global) => (global === 'main' ? entry : prefix + global.replace(/^_/, ''))),
+    );
   }
   const directives = new Set(parts.flatMap((part) => part.match(DIRECTIVE) ?? []));
   return {

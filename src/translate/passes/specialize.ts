@@ -7,8 +7,8 @@ import { BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op } from '../../di
 import { type Instruction, instruction } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import { parseModule } from '../../dialects/spirv/parse.js';
+import type { ConstantValue } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
-import type { ConstantValue } from '../../job/job.js';
 
 function literalWords(module: SpirvModule, { id, type: typeId }: Instruction, value: number): number[] {
   const type = module.type(typeId);

@@ -1,16 +1,16 @@
 // What Vulkan needs changed in the SPIR-V that naga makes of WGSL.
-import { encodeModule } from '../dialects/spirv/encode.js';
-import { BuiltIn, Capability, Decoration, Op, StorageClass } from '../dialects/spirv/grammar.generated.js';
-import { type Id, instruction } from '../dialects/spirv/instruction.js';
-import type { SpirvModule } from '../dialects/spirv/module.js';
-import { parseModule } from '../dialects/spirv/parse.js';
-import { entryOf } from '../dialects/spirv/stages.js';
-import { scalarOf } from '../dialects/spirv/variables.js';
-import type { EntryPoint } from '../interface/module.js';
-import { editCode } from './passes/code.js';
-import { removeDeadCode } from './passes/isolate.js';
-import { confineLayouts, isAggregate } from './passes/layouts.js';
-import { writePointSize } from './passes/prologue.js';
+import { encodeModule } from '../../dialects/spirv/encode.js';
+import { BuiltIn, Capability, Decoration, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
+import { type Id, instruction } from '../../dialects/spirv/instruction.js';
+import type { SpirvModule } from '../../dialects/spirv/module.js';
+import { parseModule } from '../../dialects/spirv/parse.js';
+import { entryOf } from '../../dialects/spirv/stages.js';
+import { scalarOf } from '../../dialects/spirv/variables.js';
+import type { EntryPoint } from '../../interface/module.js';
+import { editCode } from '../passes/code.js';
+import { removeDeadCode } from '../passes/isolate.js';
+import { confineLayouts, isAggregate } from '../passes/layouts.js';
+import { writePointSize } from '../passes/prologue.js';
 
 function typesOfVariables(module: SpirvModule, ...classes: number[]): Id[] {
   return classes.flatMap((storage) => module.variables(storage)).map(({ id }) => module.pointerOf(id).pointee);

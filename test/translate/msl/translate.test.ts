@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { COVER, cover, evaluating, f32, glsl, ramp } from '../dawn/harness.js';
+import { COVER, cover, evaluating, f32, glsl, ramp } from '../wgsl/harness.js';
 import { useMetal } from './support.js';
 
 const run = useMetal();

@@ -1,5 +1,6 @@
 // Gives the stage the interface that WGSL wants. The old variables become private, and a new entry point copies in,
 // calls the old one and copies out. Built-ins leave their blocks and take WGSL's types on the way.
+
 import { range } from '../../base/collections.js';
 import { attributesFrom } from '../../dialects/spirv/attributes.js';
 import { addFunction, type Builder } from '../../dialects/spirv/builder.js';
@@ -15,13 +16,12 @@ import {
 import { type Id, instruction, nameIn } from '../../dialects/spirv/instruction.js';
 import type { SpirvEntryPoint, SpirvModule } from '../../dialects/spirv/module.js';
 import type { Attributes } from '../../interface/types.js';
+import type { Layout } from '../layout.js';
 import { apply, cast, componentOf, instructionsIn, isAccessChain, partCount, reshaped } from '../passes/code.js';
 import { refuse } from './subset.js';
 
 /** What the draw's state allows to be observed. */
-export interface Setting {
-  readonly points: boolean;
-  readonly multisampled: boolean;
+export interface Setting extends Pick<Layout, 'points' | 'multisampled'> {
   readonly depthStencil: boolean;
   /** The shader discards, or writes a buffer or an image. */
   readonly hasEffects: boolean;

@@ -8,8 +8,7 @@ import { Dim, ImageFormat, Op, StorageClass } from '../../dialects/spirv/grammar
 import { type Id, type Instruction, nameIn, opName } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import type { ImageType } from '../../dialects/spirv/types.js';
-import { formatOf } from '../../job/formats.js';
-import type { JobImage, Resources, ResourceType } from '../../job/job.js';
+import type { ResourceType } from '../../interface/module.js';
 import {
   apply,
   cast,
@@ -22,7 +21,7 @@ import {
   supply,
   widthOf,
 } from '../passes/code.js';
-import type { Bound, Declared } from './descriptors.js';
+import { type Bound, type Declared, partOf } from './descriptors.js';
 import { refuse } from './subset.js';
 
 /** The source's variables that a value was loaded from. */
@@ -66,12 +65,10 @@ class Images {
   readonly #accesses = new Map<string, ResourceType['access']>();
   readonly module: SpirvModule;
   readonly bound: ReadonlyMap<Id, Bound>;
-  readonly resources: Resources;
 
-  constructor(module: SpirvModule, bound: ReadonlyMap<Id, Bound>, resources: Resources) {
+  constructor(module: SpirvModule, bound: ReadonlyMap<Id, Bound>) {
     this.module = module;
     this.bound = bound;
-    this.resources = resources;
   }
 
   typeOf(variable: Id): ImageType {
@@ -81,8 +78,16 @@ class Images {
     return type.kind === 'image' ? type : refuse(module, `the use of ${module.describe(variable)} as an image`);
   }
 
-  imageOf(variable: Id): JobImage {
-    return required(this.resources.images[this.#bound(variable).descriptor.image ?? -1], 'an image');
+  isColor(variable: Id): boolean {
+    const { type, facts } = this.#bound(variable);
+    return facts.image?.isColor ?? type.sampleType !== 'depth';
+  }
+
+  layersOf(variable: Id): number {
+    const { module } = this;
+    return (
+      this.#bound(variable).facts.image?.layers ?? refuse(module, `counting the layers of ${module.describe(variable)}`)
+    );
   }
 
   loadSampler(code: Builder, source: Id, comparison: boolean): Id {
@@ -90,14 +95,18 @@ class Images {
     const key = `sampler ${source} ${comparison}`;
     const name = `${module.names.get(source)}_sampler`;
     const variable = this.#variable(key, module.intern(Op.TypeSampler), name);
-    const descriptor = { sampler: this.#bound(source).descriptor.sampler };
-    if (comparison !== (this.resources.samplers[descriptor.sampler ?? -1]?.compare !== undefined)) {
+    const bound = this.#bound(source);
+    if (bound.facts.compares === !comparison) {
       const use = comparison
         ? 'comparing through a sampler that has no'
         : 'plain sampling through a sampler that has a';
       refuse(module, `${use} compare function, at ${module.describe(source)},`);
     }
-    this.declared.set(key, { variable, descriptor, type: { kind: 'sampler', access: 'read', comparison } });
+    this.declared.set(key, {
+      variable,
+      origin: partOf(bound, 'sampler'),
+      type: { kind: 'sampler', access: 'read', comparison },
+    });
     return code.load(variable);
   }
 
@@ -105,14 +114,15 @@ class Images {
   loadImage(code: Builder, source: Id, depth: boolean, access?: 'read' | 'write'): Id {
     const { module } = this;
     const { sampledType, dim, arrayed, multisampled, sampled } = this.typeOf(source);
-    const { type, descriptor } = this.#bound(source);
+    const bound = this.#bound(source);
+    const { type, facts } = bound;
     const label = module.describe(source);
     const storage = type.kind === 'storage-image';
     if (dim === Dim['1D'] && arrayed) refuse(module, `the array of 1D images ${label}`);
     if (multisampled && (arrayed || storage))
       refuse(module, `the multisampled ${storage ? 'storage' : 'array'} image ${label}`);
     if (storage && dim === Dim.Cube) refuse(module, `the storage cube ${label}`);
-    const format = storage ? this.imageOf(source).format : undefined;
+    const format = storage ? (facts.image?.format ?? type.format ?? `rgba32${type.sampleType}`) : undefined;
     if (format && (type.format ?? format).replace('bgra', 'rgba') !== format.replace('bgra', 'rgba')) {
       refuse(module, `the storage image ${label}, declared as ${type.format} and bound as ${format},`);
     }
@@ -131,8 +141,7 @@ class Images {
       multisampled,
       format,
     };
-    const { image, baseMipLevel } = descriptor;
-    this.declared.set(key, { variable, type: made, descriptor: { image, baseMipLevel } });
+    this.declared.set(key, { variable, type: made, origin: partOf(bound, 'image') });
     return code.load(variable);
   }
 
@@ -175,9 +184,9 @@ function vectorOf(code: Builder, components: readonly Id[]): Id {
 }
 
 /** Vulkan reads depth as (d, 0, 0, 1), where WebGPU leaves the last three open. */
-function asTexel(code: Builder, value: Id, format: string): Id {
+function asTexel(code: Builder, value: Id, isColor: boolean): Id {
   const { module } = code;
-  if (formatOf(format).aspects.color) return value;
+  if (isColor) return value;
   const first = code.extract(value, [0]);
   const one = componentOf(module, module.typeOf(first)) === 'f32' ? module.float(1) : module.uint(1);
   const zero = module.zero(module.typeOf(first));
@@ -218,7 +227,7 @@ function sample(images: Images, handle: Handle, old: Instruction, code: Builder)
     sampler,
   ]);
   const result = code.value(op, old.type, [pair, coordinate, ...operands.slice(2, fixed), ...encodeOperands(extras)]);
-  supply(code, old, comparing || gathering ? result : asTexel(code, result, images.imageOf(handle.image).format));
+  supply(code, old, comparing || gathering ? result : asTexel(code, result, images.isColor(handle.image)));
 }
 
 function fetch(images: Images, { image: source }: Handle, old: Instruction, code: Builder): void {
@@ -240,7 +249,7 @@ function fetch(images: Images, { image: source }: Handle, old: Instruction, code
   const texel = asTexel(
     code,
     code.value(old.op, texelType, [image, coordinate, ...encodeOperands(extras)]),
-    images.imageOf(source).format,
+    images.isColor(source),
   );
   const width = widthOf(module, old.type);
   supply(code, old, width === 4 ? texel : vectorOf(code, componentsOf(code, texel).slice(0, width)));
@@ -268,15 +277,14 @@ function query(images: Images, { image }: Handle, old: Instruction, code: Builde
     layered ? module.vectorType('u32', 2) : reshaped(module, old.type, 'u32'),
     operands,
   );
-  const layers = images.imageOf(image).size[2] / (images.typeOf(image).dim === Dim.Cube ? CUBE_FACES : 1);
+  const layers = layered ? images.layersOf(image) / (images.typeOf(image).dim === Dim.Cube ? CUBE_FACES : 1) : 0;
   supply(code, old, layered ? vectorOf(code, [...componentsOf(code, answer), module.uint(layers)]) : answer);
 }
 
-export function separateImages(module: SpirvModule, bound: ReadonlyMap<Id, Bound>, resources: Resources): Declared[] {
-  const images = new Images(module, bound, resources);
+export function separateImages(module: SpirvModule, bound: ReadonlyMap<Id, Bound>): Declared[] {
+  const images = new Images(module, bound);
   const handles = new Map<Id, Handle>();
-  for (const [id, { descriptor }] of bound)
-    if (descriptor.buffer === undefined) handles.set(id, { image: id, sampler: id });
+  for (const [id, { type }] of bound) if (!type.kind.endsWith('buffer')) handles.set(id, { image: id, sampler: id });
   editCode(module, (old, code) => {
     const { op, id, operands } = old;
     const [first, second] = module.idsIn(old).flatMap((each) => handles.get(each) ?? []);

@@ -1,16 +1,16 @@
-// SPIR-V as an MSL file: through the route that draws it on Metal, or, around tessellation, in MoltenVK's form.
+// SPIR-V as an MSL file: translated as it is for Metal, or, around tessellation, in MoltenVK's form.
+
 import { Unsupported } from '../../base/errors.js';
 import type { Compilers } from '../../compilers/compilers.js';
 import { STAGE_EXTENSIONS } from '../../compilers/language.js';
+import { isSpirv } from '../../dialects/dialects.js';
 import { tokenize } from '../../dialects/msl/tokens.js';
 import { createNamer, wordsOf } from '../../dialects/text/names.js';
 import type { Stage, Variable } from '../../interface/module.js';
-import { metalRoute } from '../metal/route.js';
-import { tablesOf } from '../metal/tables.js';
-import type { StageShader } from '../route.js';
-import { wgslAsSpirv } from '../wgsl.js';
-import type { Emitted } from './emitted.js';
-import { Placeholders } from './placeholders.js';
+import { openLayout, type StageShader } from '../layout.js';
+import { tablesOf } from '../msl/tables.js';
+import { toSpirv, translate } from '../translate.js';
+import { describeOrigin, type Emitted } from './emitted.js';
 import { renamed } from './record-names.js';
 
 /** With these, the stages before tessellation are kernels, and all three pass their data through buffers. */
@@ -39,10 +39,7 @@ async function emitStage(
     throw new Unsupported(`${file}: SPIRV-Cross 1.3.239 writes no valid MSL for a ${stage} stage`);
   const own = setting.tessellates && TESSELLATION[stage];
   if (own) {
-    const words =
-      typeof module.code === 'string'
-        ? await wgslAsSpirv(shader, compilers)
-        : renamed(module.code, shader, setting.names);
+    const words = isSpirv(module) ? renamed(module.code, shader, setting.names) : await toSpirv(shader, compilers);
     const flags = [
       '--msl-version',
       '20400',
@@ -58,16 +55,12 @@ async function emitStage(
       notes: [],
     };
   }
-  const placeholders = new Placeholders(compilers);
-  const { bindings } = await metalRoute(
-    { ...placeholders.programFor(entryPoint), stages: [shader] },
-    placeholders.context,
-  );
-  const notes = bindings.map((each) => {
-    const indices = tablesOf(each.kind).map((table) => `[[${table}(${each.binding})]]`);
-    return `${placeholders.originOf(each).label}: now ${indices.join(' and ')} in the ${stage} stage`;
+  const { code, bindingMap = [] } = await translate(shader, 'msl', openLayout(entryPoint), compilers);
+  const notes = bindingMap.map(({ kind, binding, origin }) => {
+    const indices = tablesOf(kind).map((table) => `[[${table}(${binding})]]`);
+    return `${describeOrigin(origin, entryPoint)}: now ${indices.join(' and ')} in the ${stage} stage`;
   });
-  return { text: String(placeholders.shaders[0]?.code), notes };
+  return { text: String(code), notes };
 }
 
 /** SPIRV-Cross ends each directive group and each top-level declaration with an empty line. */

@@ -1,19 +1,20 @@
 // SPIRV-Cross differs from version to version and can fail in silence, so what it wrote is read back.
+
 import { Unsupported } from '../../base/errors.js';
 import { isError } from '../../interface/diagnostic.js';
 import { isUnused, isValue, type Leaf, leavesOf } from '../../interface/leaves.js';
 import type { EntryPoint, Resource, ShaderModule } from '../../interface/module.js';
 import { isInteger } from '../../interface/types.js';
-import type { Binding } from '../../job/job.js';
 import { checkModule } from '../../targets/check.js';
+import type { MappedBinding } from '../layout.js';
 import { tablesOf } from './tables.js';
 
-function isBound({ kind, binding, count = 1 }: Resource, bindings: readonly Binding[]): boolean {
+function isBound({ kind, binding, count = 1 }: Resource, bindings: readonly MappedBinding[]): boolean {
   return bindings.some(
     (bound) =>
       tablesOf(bound.kind).some((table) => tablesOf(kind).includes(table)) &&
       bound.binding <= binding &&
-      binding + count <= bound.binding + bound.descriptors.length,
+      binding + count <= bound.binding + (bound.count ?? 1),
   );
 }
 
@@ -41,7 +42,7 @@ export function verifyTranslation(
   source: EntryPoint,
   module: ShaderModule,
   made: EntryPoint,
-  bindings: readonly Binding[],
+  bindings: readonly MappedBinding[],
 ): void {
   const fail = (what: string): never => {
     throw new Unsupported(`${source.file}: SPIRV-Cross wrote MSL that ${what}`);

@@ -12,16 +12,17 @@ function attributesOf({ attributes, varying }: Located, dualSource: boolean): st
   return `${written} @interpolate(${interpolation}, ${sampling})`;
 }
 
-/** `formats` are those of the storage images, by binding. */
-export function patchWgsl(wgsl: string, located: readonly Located[], formats: ReadonlyMap<number, string>): string {
+/** `formats` are those of the storage images, by `group binding`. */
+export function patchWgsl(wgsl: string, located: readonly Located[], formats: ReadonlyMap<string, string>): string {
   const dualSource = located.some(({ attributes }) => attributes.index === 1);
   const text = retryExchanges(wgsl)
     .replace(/@location\((\d+)\)( @interpolate\([^)]*\))?/g, (_, index: string) =>
       attributesOf(required(located[Number(index)], 'a placeholder location'), dualSource),
     )
     .replace(
-      /(@binding\((\d+)\)\s+var \S+: texture_storage_\w+<)\w+/g,
-      (_, head: string, binding: string) => head + required(formats.get(Number(binding)), 'a storage format'),
+      /(@group\((\d+)\) @binding\((\d+)\)\s+var \S+: texture_storage_\w+<)\w+/g,
+      (_, head: string, group: string, binding: string) =>
+        head + required(formats.get(`${group} ${binding}`), 'a storage format'),
     );
   // Vulkan leaves derivatives undefined only where control flow really diverges, which WGSL's analysis cannot tell.
   return `${dualSource ? 'enable dual_source_blending;\n' : ''}diagnostic(off, derivative_uniformity);\n${text}`;

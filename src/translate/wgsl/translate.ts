@@ -1,17 +1,17 @@
-// One SPIR-V stage, by way of naga, to WGSL that computes the same.
+// One SPIR-V stage, by way of naga, to WGSL that computes the same. docs/dawn.md lists what is lowered and refused.
+
 import { Unsupported } from '../../base/errors.js';
+import type { Compilers } from '../../compilers/compilers.js';
 import { encodeModule } from '../../dialects/spirv/encode.js';
 import { Capability, Decoration, StorageClass } from '../../dialects/spirv/grammar.generated.js';
-import type { Id } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import { entryOf } from '../../dialects/spirv/stages.js';
 import { ShaderError } from '../../interface/shader-error.js';
+import type { Layout, MappedBinding, StageShader, Translated } from '../layout.js';
 import { editCode, instructionsIn } from '../passes/code.js';
 import { inlineResources, isolate, removeDeadCode } from '../passes/isolate.js';
 import { specialize } from '../passes/specialize.js';
-import type { BoundProgram, RouteContext, StageShader } from '../route.js';
 import { lowerAtomic } from './atomics.js';
-import type { BindingTable } from './binding-table.js';
 import { flattenBuffers } from './buffers.js';
 import { isDiscard, localizePointers, lowerControlFlow } from './control.js';
 import { type Bound, findDescriptors } from './descriptors.js';
@@ -19,7 +19,7 @@ import { lowerFloat } from './floats.js';
 import { separateImages } from './images.js';
 import { lowerInteger } from './integers.js';
 import { patchWgsl } from './patch.js';
-import { type Setting, wrapStage } from './stage.js';
+import { wrapStage } from './stage.js';
 import { checkSubset } from './subset.js';
 import { layOutWords } from './words.js';
 
@@ -29,7 +29,7 @@ const VERSION_1_3 = 0x10300;
 async function isolated(
   { entryPoint, constants }: StageShader,
   words: Uint32Array,
-  { compilers }: RouteContext,
+  compilers: Compilers,
 ): Promise<SpirvModule> {
   const whole = await specialize(words, constants, compilers, entryPoint.file);
   isolate(whole, entryOf(whole, entryPoint));
@@ -38,28 +38,11 @@ async function isolated(
   return module;
 }
 
-function bindPushConstants(
-  module: SpirvModule,
-  bound: Map<Id, Bound>,
-  program: BoundProgram,
-  context: RouteContext,
-): void {
-  const data = program.pushConstants ?? new Uint8Array();
-  for (const { id } of module.variables(StorageClass.PushConstant)) {
-    const buffer = context.addBuffer({ label: 'push constants', size: data.length, data });
-    bound.set(id, { type: { kind: 'uniform-buffer', access: 'read' }, descriptor: { buffer } });
-  }
-}
-
-function settingOf({ draw }: BoundProgram, { resources }: RouteContext, hasEffects: boolean): Setting {
-  const attachments = [...(draw?.targets ?? []), draw?.depthStencil];
-  return {
-    points: draw?.primitive.topology === 'point-list',
-    multisampled: attachments.some((each) => each && resources.images[each.image]?.samples !== 1),
-    depthStencil: draw?.depthStencil !== undefined,
-    hasEffects,
-  };
-}
+const PUSH_CONSTANTS: Bound = {
+  type: { kind: 'uniform-buffer', access: 'read' },
+  origin: { kind: 'push-constants' },
+  facts: {},
+};
 
 /** Every decoration has been acted on or is a hint, and the header claims only what the passes leave. */
 function reset(module: SpirvModule): void {
@@ -70,7 +53,7 @@ function reset(module: SpirvModule): void {
   module.capabilities.add(Capability.Shader);
 }
 
-async function throughNaga(module: SpirvModule, { compilers }: RouteContext): Promise<string> {
+async function throughNaga(module: SpirvModule, compilers: Compilers): Promise<string> {
   try {
     return await compilers.spirvToWgsl(encodeModule(module), module.file);
   } catch (error) {
@@ -81,16 +64,15 @@ async function throughNaga(module: SpirvModule, { compilers }: RouteContext): Pr
   }
 }
 
-/** The entry point becomes `main`. The bindings that it needs are added to `table`. */
-export async function translate(
-  shader: StageShader,
+/** The entry point becomes `main`. */
+export async function spirvAsWgsl(
   words: Uint32Array,
-  program: BoundProgram,
-  table: BindingTable,
-  context: RouteContext,
-): Promise<string> {
+  shader: StageShader,
+  layout: Layout,
+  compilers: Compilers,
+): Promise<Translated> {
   const { stage, file } = shader.entryPoint;
-  const module = await isolated(shader, words, context);
+  const module = await isolated(shader, words, compilers);
   const entry = entryOf(module, shader.entryPoint);
   checkSubset(module, entry);
   const discards = instructionsIn(module).some(isDiscard);
@@ -98,32 +80,35 @@ export async function translate(
   lowerControlFlow(module);
   editCode(module, lowerInteger);
   editCode(module, lowerFloat);
-  const bound = findDescriptors(module, program.bindings);
-  bindPushConstants(module, bound, program, context);
-  const buffers = flattenBuffers(module, bound, context);
+  const bound = findDescriptors(module, layout.bindings);
+  for (const { id } of module.variables(StorageClass.PushConstant)) bound.set(id, PUSH_CONSTANTS);
+  const buffers = flattenBuffers(module, bound, layout.uniformBufferLimit);
   editCode(module, lowerAtomic);
-  const declared = [...buffers, ...separateImages(module, bound, context.resources)];
+  const declared = [...buffers, ...separateImages(module, bound)];
   const writes = declared.some(({ type }) => type.access !== 'read');
   if (writes && stage === 'vertex')
     throw new Unsupported(`${file}: in WebGPU a vertex stage writes no buffer or image`);
-  const staged = wrapStage(module, entry, settingOf(program, context, discards || writes));
+  const depthStencil = layout.depth || layout.stencil;
+  const staged = wrapStage(module, entry, { ...layout, depthStencil, hasEffects: discards || writes });
   localizePointers(module);
 
   reset(module);
   staged.decorate();
   for (const { words } of buffers) layOutWords(module, words);
-  const formats = new Map<number, string>();
-  for (const { variable, type, descriptor } of declared) {
-    const binding = table.add(stage, type, descriptor);
-    module.decorations.add(variable, Decoration.DescriptorSet, [0]);
+  const formats = new Map<string, string>();
+  const bindingMap = declared.map(({ variable, type, origin, size }, index): MappedBinding => {
+    const { set, binding } = layout.place?.(origin) ?? { set: 0, binding: index };
+    module.decorations.add(variable, Decoration.DescriptorSet, [set]);
     module.decorations.add(variable, Decoration.Binding, [binding]);
-    if (type.format) formats.set(binding, type.format);
+    if (type.format) formats.set(`${set} ${binding}`, type.format);
     if (type.kind.startsWith('storage') && type.access !== 'read-write') {
       module.decorations.add(variable, type.access === 'read' ? Decoration.NonWritable : Decoration.NonReadable);
     }
-  }
+    return { ...type, set, binding, origin, size };
+  });
   removeDeadCode(module, entry);
   // naga panics if it takes the layer off a coordinate and finds no type for the rest.
   for (const scalar of ['i32', 'u32', 'f32'] as const) for (const width of [2, 3]) module.vectorType(scalar, width);
-  return patchWgsl(await throughNaga(module, context), staged.located, formats);
+  const code = patchWgsl(await throughNaga(module, compilers), staged.located, formats);
+  return { code, entryPoint: 'main', bindingMap };
 }

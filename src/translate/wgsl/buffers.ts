@@ -1,5 +1,5 @@
 // naga drops offsets, strides and row-major order, and WGSL could not state most of them. So no block reaches it: each
-// buffer of the job becomes one array of words, and each access computes its own address.
+// buffer that is bound becomes one array of words, and each access computes its own address.
 //
 //   uniform U { float a[4]; };  a[i]   ->   var<uniform> u: array<vec4u, 4>;  bitcast<f32>(u[16 * i >> 4][0])
 //
@@ -27,19 +27,21 @@ import {
   partCount,
   supply,
 } from '../passes/code.js';
-import type { RouteContext } from '../route.js';
 import { SIGNED_ATOMICS, UNSIGNED_ATOMICS } from './atomics.js';
 import { MAX_SCALARS } from './control.js';
-import type { Bound, Declared } from './descriptors.js';
+import { type Bound, type Declared, partOf } from './descriptors.js';
 import { refuse } from './subset.js';
 import { type Address, declareWords, loadScalar, storeScalar, VECTOR_BYTES, type Words, wordPointer } from './words.js';
 
 /** A block variable and the bytes that are bound to it. */
 interface Block {
   readonly variable: Id;
-  readonly buffer: number;
+  readonly bound: Bound;
+  /** Equal for blocks in one buffer. */
+  readonly buffer: string;
   readonly uniform: boolean;
   readonly start: number;
+  /** Infinite where it is not known. */
   readonly end: number;
   /** It is bound to a part of its buffer. */
   readonly partial: boolean;
@@ -150,7 +152,7 @@ function hasHalves(module: SpirvModule, root: Id): boolean {
 }
 
 /** The stores and atomics on each buffer. */
-function writesByBuffer(module: SpirvModule, blocks: readonly Block[]): Map<number | undefined, Instruction[]> {
+function writesByBuffer(module: SpirvModule, blocks: readonly Block[]): Map<string | undefined, Instruction[]> {
   const bufferOf = new Map(blocks.map(({ variable, buffer }) => [variable, buffer]));
   const writes = instructionsIn(module).filter(({ op, id, operands: [pointer] }) => {
     const buffer = bufferOf.get(pointer);
@@ -176,7 +178,7 @@ function declare(
   writes: readonly Instruction[],
   limit: number,
 ): DeclaredBuffer {
-  const { variable, buffer } = required(blocks[0], 'a block');
+  const { variable, bound } = required(blocks[0], 'a block');
   const reach = ({ variable, start, end }: Block): number =>
     Math.min(end, start + byteSize(module, module.pointerOf(variable).pointee, new Constants(module)));
   const vectors = Math.ceil(Math.max(1, ...blocks.map(reach)) / VECTOR_BYTES);
@@ -187,8 +189,19 @@ function declare(
     words,
     variable: words.variable,
     type: { kind: uniform ? 'uniform-buffer' : 'storage-buffer', access: writes.length > 0 ? 'read-write' : 'read' },
-    descriptor: { buffer, size: uniform ? vectors * VECTOR_BYTES : undefined },
+    origin: partOf(bound, 'buffer'),
+    size: uniform ? vectors * VECTOR_BYTES : undefined,
   };
+}
+
+function lengthOf(code: Builder, array: BlockPointer): Id {
+  const { module } = code;
+  const { block, words, fixed } = array;
+  const stride = strideOf(module, array);
+  if (block.end < Infinity) return module.uint(Math.max(0, Math.floor((block.end - fixed) / stride)));
+  const units = code.value(Op.ArrayLength, module.vectorType('u32'), [words.variable, 0]);
+  const bytes = apply(code, Op.IMul, units, module.uint(SCALAR_BITS[words.unit] / 8));
+  return apply(code, Op.UDiv, apply(code, Op.ISub, bytes, module.uint(fixed)), module.uint(stride));
 }
 
 function rewrite(places: Map<Id, BlockPointer>, old: Instruction, code: Builder): boolean {
@@ -205,31 +218,24 @@ function rewrite(places: Map<Id, BlockPointer>, old: Instruction, code: Builder)
       old.id,
       operands.slice(1).reduce((from, index) => step(code, from, index), place),
     );
-  } else if (op === Op.ArrayLength) {
-    const array = part(module, place, operands[1]);
-    supply(code, old, module.uint(Math.max(0, Math.floor((place.block.end - array.fixed) / strideOf(module, array)))));
-  } else if (op === Op.Load) supply(code, old, load(code, place));
+  } else if (op === Op.ArrayLength) supply(code, old, lengthOf(code, part(module, place, operands[1])));
+  else if (op === Op.Load) supply(code, old, load(code, place));
   else if (op === Op.Store) store(code, place, operands[1]);
   else if (isAtomic(op)) atomic(code, old, place);
   else unknown();
   return true;
 }
 
-export function flattenBuffers(
-  module: SpirvModule,
-  bound: ReadonlyMap<Id, Bound>,
-  context: RouteContext,
-): DeclaredBuffer[] {
-  const blocks = [...bound].flatMap(([variable, { type, descriptor }]): Block[] => {
-    const { buffer, offset = 0, dynamicOffset = 0, size } = descriptor;
-    if (buffer === undefined) return [];
-    const start = offset + dynamicOffset;
-    const whole = required(context.resources.buffers[buffer], 'a buffer').size;
-    const end = size === undefined ? whole : start + size;
-    return [{ variable, buffer, start, end, partial: end - start < whole, uniform: type.kind === 'uniform-buffer' }];
+/** `limit` is the most bytes that a uniform buffer may have. */
+export function flattenBuffers(module: SpirvModule, all: ReadonlyMap<Id, Bound>, limit: number): DeclaredBuffer[] {
+  const blocks = [...all].flatMap(([variable, bound]): Block[] => {
+    const { type, origin, facts } = bound;
+    if (!type.kind.endsWith('buffer')) return [];
+    const { id = origin, start = 0, end = Infinity, size = Infinity } = facts.buffer ?? {};
+    const uniform = type.kind === 'uniform-buffer';
+    return [{ variable, bound, buffer: JSON.stringify(id), start, end, partial: end - start < size, uniform }];
   });
   const writes = writesByBuffer(module, blocks);
-  const limit = context.device.limits.maxUniformBufferBindingSize ?? 0;
   const places = new Map<Id, BlockPointer>();
   const declared = [...groupBy(blocks, ({ buffer }) => buffer)].map(([buffer, sharers]) => {
     const made = declare(module, sharers, writes.get(buffer) ?? [], limit);

@@ -1,5 +1,7 @@
 // One SPIR-V entry point, with a flat and legal interface, to MSL.
+
 import { required, Unsupported } from '../../base/errors.js';
+import type { Compilers } from '../../compilers/compilers.js';
 import { readMsl } from '../../dialects/msl/read.js';
 import { reachableFunctions, usedVariables } from '../../dialects/spirv/calls.js';
 import { encodeModule } from '../../dialects/spirv/encode.js';
@@ -8,44 +10,35 @@ import type { SpirvEntryPoint } from '../../dialects/spirv/module.js';
 import { entryOf } from '../../dialects/spirv/stages.js';
 import type { EntryPoint, ShaderModule } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
-import type { Binding, ConstantValue, Triple } from '../../job/job.js';
+import type { Layout, MappedBinding, StageShader, Translated } from '../layout.js';
 import { editCode } from '../passes/code.js';
 import { isolate, removeDeadCode } from '../passes/isolate.js';
 import { confineLayouts } from '../passes/layouts.js';
 import { writePointSize } from '../passes/prologue.js';
 import { specialize } from '../passes/specialize.js';
-import type { BoundProgram, RouteContext } from '../route.js';
 import { refuseObstacles } from './obstacles.js';
 import { escapeNames, initializeWorkgroup, lowerGlobalAtomic, lowerOrderedInequality } from './passes.js';
 import { assignTables, SIZES_INDEX, sizesBinding, tablesOf } from './tables.js';
 import { verifyTranslation } from './verify.js';
 
-export interface Translation {
-  readonly code: string;
-  readonly entryPoint: string;
-  readonly bindings: readonly Binding[];
-  readonly workgroupSize?: Triple;
-}
-
 /** All of them are in SPIRV-Cross 1.3.239. */
 const FLAGS = ['--msl-version', '20400', '--msl-decoration-binding', '--msl-texture-buffer-native'];
 
 /** Metal refuses a pipeline whose shader writes to an aspect that it lacks; Vulkan drops the value. */
-function attachmentFlags({ draw }: BoundProgram, { resources }: RouteContext): string[] {
-  const format = resources.images[draw?.depthStencil?.image ?? -1]?.format ?? '';
+function attachmentFlags({ depth, stencil }: Layout): string[] {
   return [
-    ...(format.includes('depth') ? [] : ['--msl-disable-frag-depth-builtin']),
-    ...(format.includes('stencil') ? [] : ['--msl-disable-frag-stencil-ref-builtin']),
+    ...(depth ? [] : ['--msl-disable-frag-depth-builtin']),
+    ...(stencil ? [] : ['--msl-disable-frag-stencil-ref-builtin']),
   ];
 }
 
-function workgroupSizeOf({ modes }: SpirvEntryPoint): Triple | undefined {
+function workgroupSizeOf({ modes }: SpirvEntryPoint): Translated['workgroupSize'] {
   const [x, y = 1, z = 1] = modes.find(({ mode }) => mode === ExecutionMode.LocalSize)?.values ?? [];
   return x === undefined ? undefined : [x, y, z];
 }
 
 /** SPIRV-Cross gives a texture only the access that the code uses, and few formats allow both. */
-function withAccessOf({ resources }: EntryPoint, bound: Binding): Binding {
+function withAccessOf({ resources }: EntryPoint, bound: MappedBinding): MappedBinding {
   if (!tablesOf(bound.kind).includes('texture')) return bound;
   const texture = resources.find(
     ({ kind, binding }) => binding === bound.binding && tablesOf(kind).includes('texture'),
@@ -53,16 +46,15 @@ function withAccessOf({ resources }: EntryPoint, bound: Binding): Binding {
   return { ...bound, access: texture?.access ?? 'read' };
 }
 
-export async function translate(
+export async function spirvAsMsl(
   words: Uint32Array,
-  source: EntryPoint,
-  constants: readonly ConstantValue[],
-  program: BoundProgram,
-  context: RouteContext,
-): Promise<Translation> {
+  { entryPoint: source, constants }: StageShader,
+  layout: Layout,
+  compilers: Compilers,
+): Promise<Translated> {
   const { file, stage } = source;
   // Fixed here, since a function constant can size neither an array nor a threadgroup.
-  const module = await specialize(words, constants, context.compilers, file);
+  const module = await specialize(words, constants, compilers, file);
   const entry = entryOf(module, source);
   // SPIRV-Cross takes every variable of a module with one entry point for part of its interface.
   isolate(module, entry);
@@ -71,9 +63,9 @@ export async function translate(
   const functions = reachableFunctions(module, entry.function);
   refuseObstacles(module, entry, functions, source);
   const used = usedVariables(module, functions);
-  const bindings = assignTables(module, used, stage, program, context);
+  const bindings = assignTables(module, used, layout);
   initializeWorkgroup(module, entry, used);
-  if (stage === 'vertex' && program.draw?.primitive.topology === 'point-list') writePointSize(module, entry);
+  if (stage === 'vertex' && layout.points) writePointSize(module, entry);
 
   editCode(module, (old, code) => lowerOrderedInequality(old, code) || lowerGlobalAtomic(old, code));
   confineLayouts(module);
@@ -82,8 +74,8 @@ export async function translate(
 
   let msl: ShaderModule<string>;
   try {
-    const flags = [...FLAGS, ...(stage === 'fragment' ? attachmentFlags(program, context) : [])];
-    const text = await context.compilers.spirvCross(
+    const flags = [...FLAGS, ...(stage === 'fragment' ? attachmentFlags(layout) : [])];
+    const text = await compilers.spirvCross(
       encodeModule(module),
       { to: 'msl', entryPoint: entry.name, stage, flags },
       file,
@@ -95,13 +87,13 @@ export async function translate(
   }
   const made = required(msl.entryPoints[0], 'the entry point that SPIRV-Cross wrote');
   if (made.resources.some(({ name, binding }) => name === 'spvBufferSizeConstants' && binding === SIZES_INDEX)) {
-    bindings.push(sizesBinding(bindings, stage, context));
+    bindings.push(sizesBinding(bindings));
   }
   verifyTranslation(source, msl, made, bindings);
   return {
     code: msl.code,
     entryPoint: made.name,
-    bindings: bindings.map((binding) => withAccessOf(made, binding)),
+    bindingMap: bindings.map((binding) => withAccessOf(made, binding)),
     workgroupSize: workgroupSizeOf(entry),
   };
 }

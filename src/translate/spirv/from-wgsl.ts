@@ -1,8 +1,8 @@
 // WGSL reaches Vulkan and Metal through naga's SPIR-V.
-import { Unsupported } from '../base/errors.js';
-import type { Compilers } from '../compilers/compilers.js';
-import { ShaderError } from '../interface/shader-error.js';
-import type { StageShader } from './route.js';
+import { Unsupported } from '../../base/errors.js';
+import type { Compilers } from '../../compilers/compilers.js';
+import { ShaderError } from '../../interface/shader-error.js';
+import type { StageShader } from '../layout.js';
 
 /** naga's words for WGSL that Dawn takes. All but the first are optional language features. */
 const NAGA_LACKS = [
@@ -20,12 +20,12 @@ function isLack({ reason }: ShaderError): boolean {
 
 /** The stage's module as SPIR-V, with its constants built in, since naga writes no overrides. */
 export async function wgslAsSpirv(
-  { module, entryPoint, constants }: Omit<StageShader, 'subgroup'>,
+  { module, entryPoint, constants }: StageShader,
   compilers: Compilers,
 ): Promise<Uint32Array> {
   let text = String(module.code);
   if (module.constants.length > 0) {
-    const { freezeOverrides } = await import('../dialects/wgsl/overrides.js');
+    const { freezeOverrides } = await import('../../dialects/wgsl/overrides.js');
     text = freezeOverrides(
       { file: module.file, text },
       entryPoint.name,
