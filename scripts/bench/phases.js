@@ -48,7 +48,9 @@ for (const file of files) {
   const testCase = await timed('load', async () => (await loadScene(file)).caseFor('vulkan'));
   const prepared = await timed('prepare', () => harness.prepare(testCase.script));
   const outcome = await timed('run', () => harness.run(prepared.job));
-  const { status, message } = await timed('judge', () => judge(testCase, prepared, async () => outcome, { file }));
+  const {
+    verdict: { status, message },
+  } = await timed('judge', () => judge(testCase, prepared, async () => outcome, { file }));
   if (status !== 'pass') throw new Error(message);
 }
 await harness.close();

@@ -1,11 +1,12 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { readPipelines, shaderFileOf, UnreadableShaders } from '../api/shaders.js';
 import { ensureSetUp } from '../compilers/setup/ensure.js';
-import { TRANSLATORS, type Translator } from '../prepare/bare.js';
+import { BUILT_IN_COMPILERS } from '../compilers/under-test.js';
 import { Probe } from '../probe/probe.js';
 import { renderDiagnostics } from '../report/diagnostics.js';
 import { painterFor } from '../report/style.js';
 import { probeJson, renderProbe } from '../report/wiring.js';
+import { compilerNamed } from '../scene/configuration.js';
 import { EXIT } from './exit.js';
 import { interruptibly } from './interrupt.js';
 import { addDeviceOptions, type BackendFlags, parseDuration } from './options.js';
@@ -13,20 +14,22 @@ import { warn } from './reporting.js';
 import { printJson, type ShaderFlags, shaderOptionsOf, takeShaders } from './shader-options.js';
 
 interface Flags extends ShaderFlags, BackendFlags {
-  readonly compiler?: Translator;
+  readonly compiler?: string;
   readonly keep?: string;
 }
 
 const EXIT_CODES = { sound: EXIT.ok, faulty: EXIT.fault, unmeasured: EXIT.unable } as const;
 
 async function probe(files: readonly string[], flags: Flags, signal: AbortSignal): Promise<void> {
-  const { backend: backends, device, requireHardware, validation, cache, timeout, compiler, keep } = flags;
+  const { backend: backends, device, requireHardware, validation, cache, timeout, keep } = flags;
+  const compiler = flags.compiler === undefined ? undefined : compilerNamed(flags.compiler);
   const { pipelines } = await readPipelines(files, 'vulkan', await shaderOptionsOf(files, flags));
-  const prepared = new Probe(
+  const prepared = await Probe.of(
     pipelines.map(({ stages }) => stages),
     { compiler, constants: flags.constant },
   );
   await ensureSetUp();
+  await compiler?.version();
   const result = await prepared.run({ backends, device, requireHardware, validation, cache, timeout, signal, warn });
   if (signal.aborted) return;
   process.exitCode = EXIT_CODES[result.verdict];
@@ -44,8 +47,9 @@ async function probe(files: readonly string[], flags: Flags, signal: AbortSignal
 
 export function define(command: Command): void {
   addDeviceOptions(takeShaders(command))
-    .addOption(
-      new Option('--compiler <name>', 'send the probe shaders through this translator bare').choices(TRANSLATORS),
+    .option(
+      '--compiler <name>',
+      `probe what it makes of the shaders: ${BUILT_IN_COMPILERS.join(', ')}, or one from interstage.config.yaml`,
     )
     .option('--keep <dir>', 'write the probe shaders, and a scene that reproduces the result')
     .option('--no-validation', "turn the APIs' validation off")

@@ -23,7 +23,7 @@ export interface CrossOptions {
   readonly flags?: readonly string[];
 }
 
-/** `file` names the shader in errors. All are bare: none of our workarounds is applied here. */
+/** `file` names the shader in errors. None of our workarounds is applied here. */
 export interface Compilers {
   /** One result, except for HLSL and Slang, which give one module for each entry point. */
   compile(source: ShaderSource): Promise<Compiled[]>;

@@ -19,6 +19,7 @@ export const STAGE_EXTENSIONS: Readonly<Record<Stage, string>> = {
 const STAGES_BY_EXTENSION = new Map(Object.entries(STAGE_EXTENSIONS).map(([stage, name]) => [name, stage as Stage]));
 
 interface LanguageTraits {
+  readonly title: string;
   /** The usual one first. */
   readonly extensions: readonly string[];
   /** What it is compiled to, or read as. */
@@ -28,13 +29,13 @@ interface LanguageTraits {
 }
 
 export const LANGUAGE_TRAITS: Readonly<Record<Language, LanguageTraits>> = {
-  spirv: { extensions: ['spv'], dialect: 'spirv', clipY: 'down' },
-  'spirv-assembly': { extensions: ['spvasm'], dialect: 'spirv', clipY: 'down' },
-  wgsl: { extensions: ['wgsl'], dialect: 'wgsl', clipY: 'up' },
-  msl: { extensions: ['metal', 'msl'], dialect: 'msl', clipY: 'up' },
-  hlsl: { extensions: ['hlsl'], dialect: 'spirv', clipY: 'up' },
-  slang: { extensions: ['slang'], dialect: 'spirv', clipY: 'up' },
-  glsl: { extensions: ['glsl', ...Object.values(STAGE_EXTENSIONS)], dialect: 'spirv', clipY: 'down' },
+  spirv: { title: 'SPIR-V', extensions: ['spv'], dialect: 'spirv', clipY: 'down' },
+  'spirv-assembly': { title: 'SPIR-V', extensions: ['spvasm'], dialect: 'spirv', clipY: 'down' },
+  wgsl: { title: 'WGSL', extensions: ['wgsl'], dialect: 'wgsl', clipY: 'up' },
+  msl: { title: 'MSL', extensions: ['metal', 'msl'], dialect: 'msl', clipY: 'up' },
+  hlsl: { title: 'HLSL', extensions: ['hlsl'], dialect: 'spirv', clipY: 'up' },
+  slang: { title: 'Slang', extensions: ['slang'], dialect: 'spirv', clipY: 'up' },
+  glsl: { title: 'GLSL', extensions: ['glsl', ...Object.values(STAGE_EXTENSIONS)], dialect: 'spirv', clipY: 'down' },
 };
 
 const LANGUAGES = new Map(

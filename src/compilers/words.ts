@@ -1,3 +1,4 @@
+import type { Code } from '../interface/module.js';
 import { CompilerError } from './tool.js';
 
 const MAGIC = 0x07230203;
@@ -15,6 +16,11 @@ export function wordsOf(bytes: Uint8Array): Uint32Array {
   if (words[0] !== MAGIC) Buffer.from(words.buffer).swap32();
   if (words[0] !== MAGIC) throw new CompilerError('not a SPIR-V module: it does not start with the magic number');
   return words;
+}
+
+/** As the content of a file. */
+export function contentOf(code: Code): string | Uint8Array {
+  return typeof code === 'string' ? code : new Uint8Array(code.buffer, code.byteOffset, code.byteLength);
 }
 
 /** Renames the first entry point, which Slang calls `main` whatever the source does. */

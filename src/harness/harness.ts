@@ -85,7 +85,7 @@ export class Harness {
     return this.#prepareJob(script, { backend: this.backend, device: this.report, compilers: this.compilers });
   }
 
-  /** Never rejects. `readsOf` finds the bytes of a script's reads in the outcome. */
+  /** Never rejects. `executionOf` puts the outcome in the script's terms. */
   run(job: Job): Promise<RunOutcome> {
     return this.#pool.run(job, this.#timeout);
   }
@@ -94,7 +94,8 @@ export class Harness {
   async judge(testCase: TestCase, context: JudgeContext): Promise<{ verdict: Verdict; prepared?: Prepared }> {
     try {
       const prepared = await this.prepare(testCase.script);
-      return { prepared, verdict: await judge(testCase, prepared, () => this.run(prepared.job), context) };
+      const { verdict } = await judge(testCase, prepared, () => this.run(prepared.job), context);
+      return { prepared, verdict };
     } catch (error) {
       return { verdict: verdictOn(error) };
     }

@@ -1,13 +1,15 @@
-// From what happened to a verdict. Every doubt counts against a pass.
+// From what happened to a verdict. If the outcome is unknown, the verdict is not a pass.
+
 import { runInNewContext } from 'node:vm';
 import { required, Unsupported, UserError } from '../base/errors.js';
 import { type CompareContext, compare } from '../compare/compare.js';
 import type { Mismatch } from '../compare/expectation.js';
 import { ExpectedImages } from '../compare/expected-images.js';
 import { preloadPng } from '../compare/png.js';
-import type { Outcome } from '../job/job.js';
-import type { Obstacle, Prepared } from '../prepare/prepared.js';
+import type { Failure } from '../prepare/failure.js';
+import type { Prepared } from '../prepare/prepared.js';
 import { placeOf, SceneError, type TestCase } from '../scene/scene.js';
+import { type Execution, executionOf } from './execution.js';
 import type { Verdict } from './result.js';
 import type { RunOutcome } from './runner-process.js';
 
@@ -17,11 +19,13 @@ export interface JudgeContext extends Pick<CompareContext, 'picturePrefix'> {
   readonly expectedImages?: ExpectedImages;
 }
 
-/** `command` is an index in the script, or null for the job as a whole. */
-interface Complaint {
-  readonly command: number | null;
-  readonly message: string;
+export interface Judgement extends Pick<Execution, 'reads'> {
+  readonly verdict: Verdict;
+  /** Of preparing and of running, expected or not. */
+  readonly failures: readonly Failure[];
 }
+
+type Complaint = Pick<Failure, 'command' | 'message'>;
 
 const PATTERN_TIMEOUT = 2000;
 const COMPLAINTS_SHOWN = 8;
@@ -37,13 +41,7 @@ export function verdictOn(error: unknown): Verdict {
   return { status: 'error', message: `this is a bug in interstage: ${error instanceof Error ? error.stack : error}` };
 }
 
-/** The bytes of each read, by its index in the script. */
-export function readsOf({ job, origins }: Prepared, { reads }: Outcome & { kind: 'done' }): Map<number, Uint8Array> {
-  const commands = origins.filter((_, index) => job.commands[index]?.kind.startsWith('read-'));
-  return new Map(commands.map((command, index) => [command, required(reads[index], "a runner's read")]));
-}
-
-class Hearing {
+class Judge {
   readonly #testCase: TestCase;
   readonly #context: JudgeContext;
   readonly #patterns: ReadonlyMap<number | null, RegExp>;
@@ -115,37 +113,32 @@ class Hearing {
   }
 
   /** The verdict, where preparing has already settled it. */
-  beforeRunning({ obstacles }: Prepared): Verdict | undefined {
+  beforeRunning(failures: readonly Failure[]): Verdict | undefined {
     const { expectations, passesByRunning } = this.#testCase;
     if (expectations.length + this.#patterns.size === 0 && !passesByRunning) {
       return this.#verdict('error', [{ command: null, message: 'nothing is expected, so nothing can pass' }]);
     }
-    const ofKind = (kind: Obstacle['kind']): Obstacle[] => obstacles.filter((each) => each.kind === kind);
+    const ofKind = (...kinds: Failure['kind'][]): Failure[] => failures.filter(({ kind }) => kinds.includes(kind));
     const [unsupported] = ofKind('unsupported');
     return (
       this.#verdict('error', ofKind('mistake')) ??
-      this.#verdict('fail', [...this.#unexpected(ofKind('rejected')), ...ofKind('refused')]) ??
+      this.#verdict('fail', [...this.#unexpected(ofKind('rejected')), ...ofKind('refused', 'crash', 'timeout')]) ??
       (unsupported && { status: 'skip', message: unsupported.message, line: this.#lineOf(unsupported.command) })
     );
   }
 
-  async afterRunning(prepared: Prepared, outcome: RunOutcome): Promise<Verdict> {
-    if (outcome.kind === 'unsupported') return { status: 'skip', message: outcome.reason };
-    if (outcome.kind !== 'done') {
-      const { kind: status, message, output } = outcome;
+  /** `earlier` are the failures of preparing, all of which the scene expected. */
+  async afterRunning(earlier: readonly Failure[], { failures, reads }: Execution): Promise<Verdict> {
+    if (!reads) {
+      const { kind, message, output } = required(failures[0], 'why the job stopped');
+      const status = kind === 'unsupported' ? 'skip' : kind === 'timeout' ? kind : 'crash';
       return { status, message: output ? `${message}. Its last output:\n${output}` : message, output };
     }
-    const refusals = outcome.rejections.map(({ command, message }) => ({
-      command: command === null ? null : required(prepared.origins[command], 'a refused command'),
-      message,
-    }));
-    const refused = new Set([...refusals, ...prepared.obstacles].map(({ command }) => command));
+    const refused = new Set([...failures, ...earlier].map(({ command }) => command));
     const accepted = [...this.#patterns]
       .filter(([command]) => !refused.has(command))
       .map(([command, { source }]) => ({ command, message: `it should be rejected with /${source}/, but it ran` }));
-    return (
-      this.#verdict('fail', [...this.#unexpected(refusals), ...accepted]) ?? this.#compare(readsOf(prepared, outcome))
-    );
+    return this.#verdict('fail', [...this.#unexpected(failures), ...accepted]) ?? this.#compare(reads);
   }
 
   async #compare(reads: ReadonlyMap<number, Uint8Array>): Promise<Verdict> {
@@ -178,15 +171,21 @@ export async function judge(
   prepared: Prepared,
   run: () => Promise<RunOutcome>,
   context: JudgeContext,
-): Promise<Verdict> {
+): Promise<Judgement> {
+  const { failures } = prepared;
   try {
-    const hearing = new Hearing(testCase, context);
-    const settled = hearing.beforeRunning(prepared);
-    if (settled) return settled;
+    const judging = new Judge(testCase, context);
+    const verdict = judging.beforeRunning(failures);
+    if (verdict) return { verdict, failures };
     const outcome = run();
     if (testCase.expectations.some(({ kind }) => kind === 'picture')) preloadPng();
-    return await hearing.afterRunning(prepared, await outcome);
+    const execution = executionOf(prepared, await outcome);
+    return {
+      verdict: await judging.afterRunning(failures, execution),
+      failures: [...failures, ...execution.failures],
+      reads: execution.reads,
+    };
   } catch (error) {
-    return verdictOn(error);
+    return { verdict: verdictOn(error), failures };
   }
 }

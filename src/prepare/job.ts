@@ -1,17 +1,17 @@
 // Turns a script into a job for one backend: compile, check, legalize, translate, bind.
+
 import { BACKEND_TRAITS } from '../backends/backends.js';
-import { Rejected, Unsupported, UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
-import { CompilerCrash, ShaderError } from '../interface/shader-error.js';
 import type { Command, JobBuffer, JobShader } from '../job/job.js';
 import type { Backend, DeviceReport } from '../job/runner.js';
-import { LegalizeError } from '../legalize/refusal.js';
 import { RECORD_ROUTES, type RecordEnd, type RecordLink } from '../targets/records.js';
 import { checkDeclared } from './constants.js';
-import { createLoader, type LoadedStage } from './load.js';
-import type { Obstacle, Prepared, ShaderTrace } from './prepared.js';
-import { type ProgramContext, prepareProgram, stagesFor } from './program.js';
-import type { Script, ScriptCommand, ScriptDispatch, ScriptDraw, ScriptProgram, ScriptShader } from './script.js';
+import { type Failure, failureOf } from './failure.js';
+import type { LoadedStage } from './load.js';
+import type { Prepared, ShaderTrace } from './prepared.js';
+import { type ProgramContext, prepareProgram } from './program.js';
+import type { Script, ScriptCommand, ScriptDispatch, ScriptDraw, ScriptProgram } from './script.js';
+import { createStageLoader, type LoadedCommand } from './stages.js';
 import { VertexInputs } from './vertex-input.js';
 
 export interface PrepareOptions {
@@ -20,14 +20,7 @@ export interface PrepareOptions {
   readonly compilers: Compilers;
 }
 
-function obstacleOf(error: unknown, command: number): Obstacle {
-  if (error instanceof Unsupported) return { command, kind: 'unsupported', message: error.message };
-  if (!(error instanceof UserError)) throw error;
-  const ours = error instanceof ShaderError && ['refused', 'too-large', 'no-entry-point'].includes(error.code);
-  const refused = ours || error instanceof LegalizeError || error instanceof CompilerCrash;
-  const rejected = error instanceof Rejected || error instanceof ShaderError;
-  return { command, kind: refused ? 'refused' : rejected ? 'rejected' : 'mistake', message: error.message };
-}
+const NO_STAGES: LoadedCommand = { stages: [], failures: [] };
 
 const isProgram = (command: ScriptCommand): command is ScriptDraw | ScriptDispatch => 'shaders' in command;
 
@@ -56,7 +49,7 @@ class RecordBuffers {
   }
 }
 
-/** Never throws for a fault of the script or its shaders: those come back as obstacles. */
+/** Never throws for a fault of the script or its shaders: those come back as failures. */
 export async function prepareJob(script: Script, { backend, device, compilers }: PrepareOptions): Promise<Prepared> {
   const shaders: JobShader[] = [];
   const buffers: JobBuffer[] = [...script.buffers];
@@ -72,44 +65,25 @@ export async function prepareJob(script: Script, { backend, device, compilers }:
   };
 
   // Every compile starts at once; the steps are then prepared in order.
-  const load = createLoader(compilers);
-  const outputs = new Map<ScriptShader, Promise<ScriptShader[]>>();
-  async function loadThrough(
-    shader: ScriptShader,
-    { kind, constants }: ScriptDraw | ScriptDispatch,
-  ): Promise<LoadedStage[]> {
-    const { compiler } = shader;
-    if (!compiler) return load(shader, constants);
-    const { throughCompiler } = await import('./through.js');
-    const making = outputs.get(shader) ?? throughCompiler(shader, compiler, backend, compilers);
-    outputs.set(shader, making);
-    // A file may have entry points for both kinds of command.
-    const made = await making;
-    const own = made.filter(({ stage }) => (stage === 'compute') === (kind === 'dispatch'));
-    return (await Promise.all((own.length > 0 ? own : made).map((output) => load(output, constants)))).flat();
-  }
-  const loads = await Promise.allSettled(
-    script.commands.map(async (command) => {
-      if (!isProgram(command)) return [];
-      const all = await Promise.all(command.shaders.map((shader) => loadThrough(shader, command)));
-      return stagesFor(command.kind, all.flat());
-    }),
+  const { loadStages, compilerOutputs } = createStageLoader(backend, compilers);
+  const loads = await Promise.all(
+    script.commands.map((command, index) => (isProgram(command) ? loadStages(command, index) : NO_STAGES)),
   );
-  const everyStage = loads.every(({ status }) => status === 'fulfilled')
-    ? loads.flatMap((each) => (each.status === 'fulfilled' ? each.value : []))
+  const everyStage = loads.every(({ failures }) => failures.length === 0)
+    ? loads.flatMap(({ stages }) => stages)
     : undefined;
 
   const commands: Command[] = [];
   const origins: number[] = [];
-  const obstacles: Obstacle[] = [];
+  const failures: Failure[] = [];
   const traces: ShaderTrace[] = [];
   const records = new RecordBuffers();
   const vertexInputs = new VertexInputs(script, context.addBuffer);
   for (const [index, command] of script.commands.entries()) {
-    const loaded = loads[index];
+    const { stages, failures: unloaded } = loads[index] ?? NO_STAGES;
+    failures.push(...unloaded);
+    if (unloaded.length > 0) continue;
     try {
-      if (loaded?.status !== 'fulfilled') throw loaded?.reason;
-      const stages = loaded.value;
       if (!isProgram(command)) commands.push(command);
       else {
         if (everyStage) checkDeclared(everyStage, command.constants);
@@ -125,11 +99,11 @@ export async function prepareJob(script: Script, { backend, device, compilers }:
       }
       origins.push(index);
     } catch (error) {
-      obstacles.push(obstacleOf(error, index));
+      failures.push(failureOf(error, index));
     }
   }
   for (const idle of await Promise.allSettled((script.idleShaders ?? []).map((shader) => compilers.compile(shader)))) {
-    if (idle.status === 'rejected') obstacles.push(obstacleOf(idle.reason, script.commands.length));
+    if (idle.status === 'rejected') failures.push(failureOf(idle.reason, script.commands.length));
   }
-  return { job: { ...context.resources, shaders, commands }, origins, obstacles, traces };
+  return { job: { ...context.resources, shaders, commands }, origins, failures, traces, compilerOutputs };
 }

@@ -14,7 +14,7 @@ import { HOMES, TARGETS } from '../targets/targets.js';
 import { bindingsOf, pushConstantsOf } from './bindings.js';
 import { colorWidths, maskUnwritten, shortOutput } from './colors.js';
 import { constantValues } from './constants.js';
-import { clipYOf, type LoadedStage, pipelineOf, theOne } from './load.js';
+import { clipYOf, type LoadedStage } from './load.js';
 import { type Needs, repair } from './repair.js';
 import { type RouteContext, route } from './route.js';
 import type { Script, ScriptDispatch, ScriptDraw } from './script.js';
@@ -25,21 +25,6 @@ export interface ProgramContext extends RouteContext {
 
 const targetOf = (backend: Backend): Target => TARGETS[BACKEND_TRAITS[backend].target];
 const homeOf = (entryPoint: EntryPoint): BackendTraits => BACKEND_TRAITS[traitsOf(entryPoint).home];
-
-/** The stages of the files that this kind of command uses. */
-export function stagesFor(kind: 'draw' | 'dispatch', all: readonly LoadedStage[]): LoadedStage[] {
-  const wanted = all.filter(({ entryPoint }) => (entryPoint.stage === 'compute') === (kind === 'dispatch'));
-  const idle = all.find(({ shader }) => !wanted.some((stage) => stage.shader === shader));
-  if (idle) throw new UserError(`${idle.module.file} has no entry point for a ${kind}`);
-  const stages = kind === 'dispatch' ? theOne(wanted, 'compute') : pipelineOf(wanted);
-  const first = stages[0]?.entryPoint;
-  const starts =
-    first &&
-    (['compute', 'vertex', 'task', 'mesh'].includes(first.stage) ||
-      (traitsOf(first).tessellatesInKernels && first.stage !== 'fragment'));
-  if (!starts) throw new UserError(`a ${kind} needs a ${kind === 'draw' ? 'vertex or mesh' : 'compute'} stage`);
-  return stages;
-}
 
 function refuseUnsupported(stages: readonly LoadedStage[], backend: Backend): void {
   for (const { entryPoint } of stages) {

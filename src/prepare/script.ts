@@ -25,7 +25,12 @@ export interface ScriptShader extends ShaderSource {
   /** It goes through this compiler, and the output takes its place. */
   readonly compiler?: CompilerUnderTest;
   /** For such output: what it was made from, and whether the compiler negated the Y of its position. */
-  readonly origin?: { readonly language: Language; readonly entryPoint: string; readonly flipsY: boolean };
+  readonly origin?: {
+    readonly file: string;
+    readonly language: Language;
+    readonly entryPoint: string;
+    readonly flipsY: boolean;
+  };
 }
 
 /** What is bound, in the source's own numbering. The shader says as what. */
@@ -62,6 +67,6 @@ export interface Script extends Resources {
   /** As in Vulkan and Amber, buffers may be shorter than a shader declares, and its own constants may go undeclared. */
   readonly lenient?: boolean;
   readonly commands: readonly ScriptCommand[];
-  /** Shaders that no command runs, and that must compile all the same. Their obstacles come after the last command. */
+  /** Shaders that no command runs, and that must compile all the same. Their failures come after the last command. */
   readonly idleShaders?: readonly ScriptShader[];
 }

@@ -1,20 +1,22 @@
 // Puts a shader through the compiler under test. The output then stands where the source stood, so it runs untouched
 // if it is in the backend's language.
+
 import { Unsupported } from '../base/errors.js';
 import { decodeText, readBytes } from '../base/files.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { findEntries } from '../compilers/entry-points.js';
 import { extensionFor, languageOf, stageOf } from '../compilers/language.js';
 import type { Language } from '../compilers/source.js';
-import { type CompilerInput, type CompilerUnderTest, takes } from '../compilers/under-test.js';
+import { type CompilerInput, type CompilerUnderTest, canRead, takes } from '../compilers/under-test.js';
+import { contentOf } from '../compilers/words.js';
+import { isSpirv } from '../dialects/dialects.js';
 import { MAX_SHADER_BYTES } from '../interface/limits.js';
 import type { Backend } from '../job/runner.js';
-import { bytesOf } from './bare.js';
 import { createLoader } from './load.js';
 import type { ScriptShader } from './script.js';
 
 /** Each entry point, as a compiler that reads `from` takes it. */
-async function unitsOf(
+async function inputsOf(
   shader: ScriptShader,
   language: Language,
   from: Language,
@@ -29,18 +31,13 @@ async function unitsOf(
   if (from === 'glsl' && stage) return [{ ...shader, stage, entryPoint: 'main' }];
   const stages = await createLoader(compilers)(shader);
   return Promise.all(
-    stages.map(async ({ module: { code }, entryPoint: { name, stage } }): Promise<CompilerInput> => {
+    stages.map(async ({ module, entryPoint: { name, stage } }): Promise<CompilerInput> => {
       const entry = { file, stage, entryPoint: name, language: from };
-      if (typeof code === 'string') return { ...entry, content: code };
-      if (from === 'spirv') return { ...entry, content: bytesOf(code) };
-      return from === language ? { ...shader, ...entry } : { ...entry, content: await compilers.disassemble(code) };
+      if (from === module.dialect) return { ...entry, content: contentOf(module.code) };
+      if (from === language || !isSpirv(module)) return { ...shader, ...entry };
+      return { ...entry, content: await compilers.disassemble(module.code) };
     }),
   );
-}
-
-export function canRead(from: Language, language: Language): boolean {
-  if (from === 'spirv' || from === 'spirv-assembly') return language !== 'wgsl' && language !== 'msl';
-  return from === language || (from === 'slang' && language === 'hlsl');
 }
 
 /** One shader for each entry point. */
@@ -57,15 +54,15 @@ export async function throughCompiler(
     throw new Unsupported(`for ${backend}, ${compiler.name} reads ${from}, and ${file} is ${language}`);
   }
   return Promise.all(
-    (await unitsOf(shader, language, from, compilers)).map(async (unit): Promise<ScriptShader> => {
+    (await inputsOf(shader, language, from, compilers)).map(async (unit): Promise<ScriptShader> => {
       const { stage, entryPoint } = unit;
       if (!takes(compiler, stage)) throw new Unsupported(`${compiler.name} takes no ${stage} stage`);
       const code = await run(unit, compilers);
       return {
         ...{ stage, constants, subgroup, language: to },
         file: `${file}.${compiler.name}.${extensionFor(to, stage)}`,
-        content: typeof code === 'string' ? code : bytesOf(code),
-        origin: { language, flipsY, entryPoint },
+        content: contentOf(code),
+        origin: { file, language, flipsY, entryPoint },
       };
     }),
   );

@@ -1,5 +1,7 @@
 // The two ends of a wire: single components, with the names that they are shown and compared by.
+
 import { range } from '../base/collections.js';
+import { DIALECT_TRAITS } from '../dialects/dialects.js';
 import { variableId } from '../dialects/spirv/variables.js';
 import { COMPONENTS } from '../dialects/text/wrap.js';
 import type { ValueLeaf } from '../interface/leaves.js';
@@ -35,7 +37,7 @@ export function leavesIn(ends: readonly Component[]): ValueLeaf[] {
 
 /** The name of a struct parameter, or of a pointer to records, is its function's own and is left out. */
 function pathOf({ variable: { name, type }, path, steps }: ValueLeaf, dialect: Dialect): string {
-  if (dialect === 'spirv') return path;
+  if (DIALECT_TRAITS[dialect].io === 'variables') return path;
   if (!name) return steps.length === 0 ? 'result' : path;
   return type.kind === 'struct' ? path.slice(name.length + 1) : path;
 }

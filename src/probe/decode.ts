@@ -8,13 +8,10 @@ import { isPlaceholder } from '../targets/records.js';
 import { decode, interpolationOf, offsetInRamp } from './codes.js';
 import type { Component } from './components.js';
 import type { Boundary, Input, ProbePlan, Readback } from './plan.js';
-import { codeOf, type Pass } from './script.js';
+import { codeOf, type Pass } from './scene.js';
 
-/** What the script's buffers and images held at its end, by index. */
-export interface Returned {
-  readonly buffers: ReadonlyMap<number, Uint8Array>;
-  readonly images: ReadonlyMap<number, Uint8Array>;
-}
+/** What the scene's buffers and images held at its end, by name. */
+export type Returned = ReadonlyMap<string, Uint8Array>;
 
 /** One component of one vertex or record. */
 export interface Source {
@@ -68,8 +65,8 @@ class Decoder {
     return all.filter((each) => each.element === 0 || !follows(each));
   }
 
-  private buffer(index: number | undefined): Uint8Array {
-    return required(this.returned.buffers.get(index ?? -1), 'a buffer of the probe');
+  private bytesIn(name: string | undefined): Uint8Array {
+    return required(this.returned.get(name ?? ''), 'a buffer or an image of the probe');
   }
 
   private values(readback: Readback, kind: Pass['kind']): number[] {
@@ -78,12 +75,12 @@ class Decoder {
       .map((pass) => {
         if (readback.kind !== 'target') {
           return (
-            viewOf(this.buffer(pass.report)).getFloat32(4 * readback.word, true) *
+            viewOf(this.bytesIn(pass.report)).getFloat32(4 * readback.word, true) *
             (readback.kind === 'depth' ? RELAY_SCALE : 1)
           );
         }
         const { format } = required(this.plan.targets[readback.target], 'a target');
-        const texels = required(this.returned.images.get(pass.targets[readback.target] ?? -1), 'an image of the probe');
+        const texels = this.bytesIn(pass.targets[readback.target]);
         return Number(decodeValues(texelLayout(format, 'color'), texels)[readback.channel]);
       });
   }
@@ -120,7 +117,7 @@ class Decoder {
     const layout = scalarLayout(scalar);
     const passes = this.passes
       .filter(({ kind }) => kind === 'code')
-      .map(({ records }) => decodeValues(layout, this.buffer(records.get(boundary))).map(Number));
+      .map(({ records }) => decodeValues(layout, this.bytesIn(records.get(boundary))).map(Number));
     const offsets = new Map(
       passes[0]?.map((_, at) => [decode(passes.map((values) => values[at] ?? 0)), at * layout.bytes]),
     );
@@ -138,11 +135,11 @@ export function decodeWires(plan: ProbePlan, passes: readonly Pass[], returned: 
 export function silentStage(
   { stages }: ProbePlan,
   passes: readonly Pass[],
-  { buffers }: Returned,
+  returned: Returned,
 ): ProbePlan['stages'][number] | undefined {
   const reports = passes
     .filter(({ kind }) => kind === 'code')
-    .map(({ report }) => viewOf(required(buffers.get(report), 'a report')));
+    .map(({ report }) => viewOf(required(returned.get(report), 'a report')));
   return stages.find(
     ({ body: { ranWord } }) =>
       ranWord !== undefined && reports.some((view) => view.getFloat32(4 * ranWord, true) !== 1),

@@ -1,5 +1,7 @@
 // Which of a pipeline's entry points a probe runs, and as what.
+import { BACKEND_TRAITS } from '../backends/backends.js';
 import { Unsupported, UserError } from '../base/errors.js';
+import { isSpirv, traitsOf } from '../dialects/dialects.js';
 import { primitiveVerticesOf } from '../dialects/spirv/probe.js';
 import type { PipelineStage, Stage } from '../interface/module.js';
 import { inPipelineOrder, partOf, skipsAStage } from '../targets/order.js';
@@ -32,16 +34,18 @@ export function functionsOf(pipeline: readonly PipelineStage[]): ProbeFunction[]
     if (before && skipsAStage(before, entryPoint)) {
       throw new UserError(`the ${parts[at]} stage cannot follow the ${parts[at - 1]} stage: name the one between them`);
     }
-    if (entryPoint.dialect === 'msl' && entryPoint.stage === 'mesh')
+    if (entryPoint.stage === 'mesh' && !BACKEND_TRAITS[traitsOf(entryPoint).home].stages.includes('mesh'))
       throw new Unsupported('the Metal runner draws no meshes');
   }
-  const starts = stages[0]?.entryPoint.dialect === 'msl' || ['task', 'mesh', 'vertex'].includes(parts[0] ?? '');
+  const starts =
+    (stages[0] && traitsOf(stages[0].entryPoint).tessellatesInKernels) ||
+    ['task', 'mesh', 'vertex'].includes(parts[0] ?? '');
   if (stages.length < 2 || !starts) {
     const found = parts.length > 0 ? `only ${parts.join(' and ')}` : 'no graphics stage';
     throw new UserError(`a probe needs a pipeline's first stage and at least one more; these files have ${found}`);
   }
   return stages.flatMap((each, at) =>
-    each.entryPoint.dialect === 'msl'
+    traitsOf(each.entryPoint).tessellatesInKernels
       ? mslFunctions(each, at === 0, parts[at + 1])
       : { ...each, stage: each.entryPoint.stage },
   );
@@ -49,6 +53,5 @@ export function functionsOf(pipeline: readonly PipelineStage[]): ProbeFunction[]
 
 /** Of a primitive that a geometry stage takes or a mesh stage makes, or of a patch. Only SPIR-V has such stages. */
 export function verticesOf(fn: ProbeFunction | undefined): number | undefined {
-  const code = fn?.module.code;
-  return fn && code instanceof Uint32Array ? primitiveVerticesOf(code, fn.entryPoint) : undefined;
+  return fn && isSpirv(fn.module) ? primitiveVerticesOf(fn.module.code, fn.entryPoint) : undefined;
 }

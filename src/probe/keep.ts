@@ -5,61 +5,17 @@ import { Document, visit } from 'yaml';
 import { groupBy } from '../base/collections.js';
 import { required, UserError } from '../base/errors.js';
 import { writeAtomically } from '../base/files.js';
-import { decodeValues, scalarLayout } from '../compare/fields.js';
 import { RELAY_SCALE } from '../interface/probe.js';
 import { isInteger } from '../interface/types.js';
-import { formatOf, texelLayout } from '../job/formats.js';
-import type { Script, ScriptCommand, ScriptShader } from '../prepare/script.js';
-import type {
-  DrawDefinition,
-  ExpectDefinition,
-  ProgramDefinition,
-  SceneDefinition,
-  StepDefinition,
-} from '../scene/definition.js';
+import { texelLayout } from '../job/formats.js';
+import type { ScriptShader } from '../prepare/script.js';
+import type { ExpectDefinition, ProgramDefinition, SceneDefinition } from '../scene/definition.js';
 import { BLEND_TOLERANCE, blend, CODE_TOLERANCE, codeRange, encode } from './codes.js';
 import type { Boundary, Input, ProbePlan } from './plan.js';
-import type { ProbeResult, ProbeRun, Subject } from './probe.js';
-import { codeOf, type Pass, scriptOf } from './script.js';
+import type { ProbeResult, ProbeRun } from './probe.js';
+import { codeOf, type Pass, sceneOf } from './scene.js';
+import type { Subject } from './subject.js';
 import { declaredInterpolation, type Row } from './wiring.js';
-
-const labelOf = (list: readonly { label: string }[], index: number | undefined): string =>
-  required(list[index ?? -1], 'a resource').label;
-
-function stepOf(
-  command: ScriptCommand,
-  script: Script,
-  shadersOf: (given: readonly ScriptShader[]) => ProgramDefinition['shaders'],
-): StepDefinition {
-  const [buffer, image] = [labelOf.bind(null, script.buffers), labelOf.bind(null, script.images)];
-  if (command.kind === 'clear')
-    return { clear: { image: image(command.image), color: command.color && [...command.color] } };
-  if (command.kind !== 'draw' && command.kind !== 'dispatch')
-    throw new Error(`internal error: a probe has no ${command.kind}`);
-  const program = {
-    shaders: shadersOf(command.shaders),
-    bind: command.bind.map(({ binding, descriptors }) => ({ binding, buffer: buffer(descriptors[0]?.buffer) })),
-    groups: command.groups && [...command.groups],
-  };
-  if (command.kind === 'dispatch') return { dispatch: program };
-  const { targets, depthStencil, vertexBuffers, primitive, count, groups } = command;
-  const draw: DrawDefinition = {
-    ...program,
-    ...(!groups && { vertices: count, topology: primitive.topology, patchSize: primitive.patchSize }),
-    targets: targets.map(
-      (target) => target && { image: image(target.image), writeMask: target.writeMask, blend: target.blend },
-    ),
-    depthStencil: depthStencil && { image: image(depthStencil.image), depthCompare: depthStencil.depthCompare },
-  };
-  const fetched = vertexBuffers.map(({ buffer: index, stride, stepMode, attributes }) => ({
-    ...{ buffer: buffer(index), stride, stepMode },
-    attributes: attributes.map((each) => ({
-      ...each,
-      format: required(formatOf(each.format).vertex, 'a vertex format'),
-    })),
-  }));
-  return { draw: fetched.length > 0 ? { ...draw, vertexBuffers: fetched } : draw };
-}
 
 interface Wanted {
   readonly value: number;
@@ -97,12 +53,7 @@ function wantedOf(
 }
 
 /** Each with the name of the input that it is about. */
-function expectationsOf(
-  plan: ProbePlan,
-  script: Script,
-  passes: readonly Pass[],
-  rows: readonly Row[],
-): [string, ExpectDefinition][] {
+function expectationsOf(plan: ProbePlan, passes: readonly Pass[], rows: readonly Row[]): [string, ExpectDefinition][] {
   const byInput = groupBy(rows, ({ stage, cells }) => `${stage} ${cells[0]?.measured.input.key}`);
   const inputs = plan.boundaries.flatMap((boundary) => boundary.inputs.map((input) => ({ boundary, input })));
   return inputs.flatMap(({ boundary, input }) =>
@@ -116,13 +67,17 @@ function expectationsOf(
         const name = `${boundary.stage} ${element ? `[${element}].` : ''}${input.name}`;
         if (readback.kind !== 'target') {
           const scale = readback.kind === 'depth' ? RELAY_SCALE : 1;
-          const buffer = labelOf(script.buffers, report);
-          return [[name, { buffer, offset: 4 * readback.word, equals: [value / scale], tolerance: tolerance / scale }]];
+          return [
+            [
+              name,
+              { buffer: report, offset: 4 * readback.word, equals: [value / scale], tolerance: tolerance / scale },
+            ],
+          ];
         }
         const { channels } = texelLayout(required(plan.targets[readback.target], 'a target').format, 'color');
         const round = isInteger(input.scalar) ? Math.floor : Number;
         const color = channels.map((_, channel) => (channel === readback.channel ? round(value) : null));
-        const image = labelOf(script.images, targets[readback.target]);
+        const image = targets[readback.target];
         return [[name, { image, rect: [0, 0, 1, 1], color, tolerance: round(tolerance) }]];
       }),
     ),
@@ -130,42 +85,31 @@ function expectationsOf(
 }
 
 function sceneText(subject: Subject, runs: readonly ProbeRun[], rows: readonly Row[]): string {
-  const { plan, shaders } = subject;
-  const { script, passes } = scriptOf(plan, shaders);
-  function shadersOf(given: readonly ScriptShader[]): ProgramDefinition['shaders'] {
+  const { plan, shaders, constants } = subject;
+  const { scene: passing, passes } = sceneOf(plan, (stages) => {
     const list = (ran: readonly ScriptShader[]): Extract<ProgramDefinition['shaders'], unknown[]> =>
-      given.map((shader) => {
-        const { file, entryPoint } = required(ran[shaders.indexOf(shader)], 'a shader');
-        return entryPoint === undefined ? file : { file, entryPoint, constants: subject.constants };
+      stages.map((at) => {
+        const { file, entryPoint } = required(ran[at], 'a shader');
+        return entryPoint === undefined ? file : { file, entryPoint, constants };
       });
     if (runs.every((run) => run.shaders === shaders)) return list(shaders);
     return Object.fromEntries(runs.map((run) => [run.backend, list(run.shaders ?? shaders)]));
-  }
-  const expectations = expectationsOf(plan, script, passes, rows);
+  });
+  const expectations = expectationsOf(plan, passes, rows);
   const ran = plan.stages.flatMap(({ body: { ranWord } }) => ranWord ?? []);
   const scene: SceneDefinition = {
     summary: 'Each input of a probed pipeline is fed by the right output',
-    backends: runs.map(({ backend }) => backend),
-    buffers: Object.fromEntries(
-      script.buffers.map(({ label, size, data }) => {
-        const type = /-(table|report)$/.test(label) ? 'f32' : 'u32';
-        return [label, { type, ...(data ? { data: decodeValues(scalarLayout(type), data) } : { count: size / 4 }) }];
-      }),
-    ),
-    images: Object.fromEntries(
-      script.images.map(({ label, format, size }) => [label, { format, size: size.slice(0, 2) }]),
-    ),
+    backends: [...new Set(runs.map(({ backend }) => backend))],
+    ...passing,
     steps: [
-      ...script.commands.map((command) => stepOf(command, script, shadersOf)),
+      ...passing.steps,
       ...expectations.map(([, expect]) => ({ expect })),
-      ...ran.map((word) => ({
-        expect: { buffer: labelOf(script.buffers, passes[0]?.report), offset: 4 * word, equals: [1] },
-      })),
+      ...ran.map((word) => ({ expect: { buffer: passes[0]?.report, offset: 4 * word, equals: [1] } })),
     ],
   };
   const document = new Document(scene, { aliasDuplicateObjects: false });
   const names = [
-    ...script.commands.map(() => ''),
+    ...passing.steps.map(() => ''),
     ...expectations.map(([name]) => name),
     ...ran.map(() => 'the stages ran'),
   ];
@@ -191,7 +135,7 @@ export function keepProbe({ runs, rows }: ProbeResult, directory: string, inputs
       files.set(file, content);
     // With no stage that reports, a scene would expect nothing.
     if (runnable.length === 0 || subject.plan.stages.every(({ body }) => body.ranWord === undefined)) return [];
-    const scene = index === 0 ? 'probe.scene.yaml' : `probe-${subject.dialect}.scene.yaml`;
+    const scene = `${subject.prefix}${index === 0 ? '' : `-${subject.dialect}`}.scene.yaml`;
     files.set(scene, sceneText(subject, runnable, rows));
     return [join(directory, scene)];
   });

@@ -1,16 +1,18 @@
-// One plan on one backend.
-import { required, Unsupported } from '../base/errors.js';
-import { writeProbe } from '../dialects/probe.js';
+// One probe plan on one backend.
+import { required, UserError } from '../base/errors.js';
+import type { CompilerUnderTest } from '../compilers/under-test.js';
+import { contentOf } from '../compilers/words.js';
+import { traitsOf } from '../dialects/dialects.js';
+import { executionOf } from '../harness/execution.js';
 import type { Harness } from '../harness/harness.js';
-import type { Dialect } from '../interface/module.js';
-import { ShaderError } from '../interface/shader-error.js';
 import type { Transfer } from '../job/job.js';
-import { bytesOf, type Translator, translateBare } from '../prepare/bare.js';
-import type { Constants, LegalizeOptions, ScriptShader } from '../prepare/script.js';
+import { type Failure, worstOf } from '../prepare/failure.js';
+import type { Constants, Script, ScriptShader } from '../prepare/script.js';
+import { sceneFrom } from '../scene/load.js';
 import { partOf } from '../targets/order.js';
 import { decodeWires, type Measured, silentStage } from './decode.js';
 import type { ProbePlan } from './plan.js';
-import { scriptOf } from './script.js';
+import { sceneOf } from './scene.js';
 
 export interface Measurement {
   /**
@@ -25,88 +27,81 @@ export interface Measurement {
   readonly shaders?: readonly ScriptShader[];
 }
 
-const EXTENSIONS: Readonly<Record<Dialect, string>> = { spirv: 'spv', wgsl: 'wgsl', msl: 'metal' };
-
-/** One for each of the plan's stages, under the name that `--keep` gives it. */
-export function probeShaders({ stages }: ProbePlan, constants?: Constants): ScriptShader[] {
-  const taken = new Set<string>();
-  return stages.map(({ module, entryPoint, body }) => {
-    const code = writeProbe(module, body);
-    const part = `probe-${partOf(entryPoint)}${body.stage === 'compute' ? '-kernel' : ''}`;
-    const stem = taken.has(part) ? `${part}-${taken.size}` : part;
-    taken.add(stem);
-    const content = typeof code === 'string' ? code : bytesOf(code);
-    const file = `${stem}.${EXTENSIONS[module.dialect]}`;
-    return { file, content, language: module.dialect, entryPoint: entryPoint.name, constants };
-  });
+export interface MeasureOptions {
+  /** The backend gets what this makes of the shaders. */
+  readonly compiler?: CompilerUnderTest;
+  readonly legalize?: boolean;
 }
 
-function translate(
-  plan: ProbePlan,
-  shaders: readonly ScriptShader[],
-  translator: Translator,
-  harness: Harness,
-): Promise<ScriptShader[]> {
+/** One for each of the plan's stages, under the name that `--keep` gives it. */
+export function probeShaders({ stages }: ProbePlan, prefix: string, constants?: Constants): Promise<ScriptShader[]> {
+  const taken = new Set<string>();
   return Promise.all(
-    plan.stages.map(({ entryPoint }, at) => {
-      const { file, content = '' } = required(shaders[at], 'a shader');
-      const code = typeof content === 'string' ? content : new Uint32Array(Uint8Array.from(content).buffer);
-      return translateBare(code, { ...entryPoint, file }, translator, harness.compilers);
+    stages.map(async ({ module, entryPoint, body }) => {
+      const { extension, writeProbe } = traitsOf(module);
+      const part = `${prefix}-${partOf(entryPoint)}${body.stage === 'compute' ? '-kernel' : ''}`;
+      const stem = taken.has(part) ? `${part}-${taken.size}` : part;
+      taken.add(stem);
+      const content = contentOf(await writeProbe(module, body));
+      return {
+        file: `${stem}.${extension}`,
+        content,
+        language: module.dialect,
+        entryPoint: entryPoint.name,
+        constants,
+      };
     }),
   );
 }
 
-/** `legalize` is as in a script: without it nothing is repaired. */
-export async function runShaders(
-  plan: ProbePlan,
-  shaders: readonly ScriptShader[],
-  harness: Harness,
-  legalize?: LegalizeOptions,
-): Promise<Measurement> {
-  const stopped = (status: Measurement['status'], message: string): Measurement => ({
-    status,
-    message,
-    wires: [],
-    shaders,
-  });
-  const { script, passes } = scriptOf(plan, shaders);
-  const buffers = passes.flatMap(({ report, records }) => [report, ...records.values()]);
-  const images = passes.flatMap(({ targets }) => targets);
-  const reads: Transfer[] = [
-    ...buffers.map((from): Transfer => ({ kind: 'read-buffer', from })),
-    ...images.map((image): Transfer => ({ kind: 'read-image', from: { image, mipLevel: 0, aspect: 'color' } })),
-  ];
-  const { job, obstacles } = await harness.prepare({ ...script, legalize, commands: [...script.commands, ...reads] });
-  const obstacle = obstacles.find(({ kind }) => kind !== 'unsupported') ?? obstacles[0];
-  if (obstacle) return stopped(obstacle.kind === 'unsupported' ? 'skipped' : 'refused', obstacle.message);
-
-  const outcome = await harness.run(job);
-  if (outcome.kind === 'unsupported') return stopped('skipped', outcome.reason);
-  if (outcome.kind !== 'done') return stopped('failed', `${outcome.message}\n${outcome.output}`.trim());
-  const [rejection] = outcome.rejections;
-  if (rejection) return stopped('refused', rejection.message);
-
-  const from = (indices: readonly number[], first: number): Map<number, Uint8Array> =>
-    new Map(indices.map((index, at) => [index, required(outcome.reads[first + at], 'a read')]));
-  const returned = { buffers: from(buffers, 0), images: from(images, buffers.length) };
-  const silent = silentStage(plan, passes, returned);
-  if (silent)
-    return stopped('failed', `the pipeline was accepted, but its ${partOf(silent.entryPoint)} stage never ran`);
-  return { status: 'measured', message: null, wires: decodeWires(plan, passes, returned), shaders };
+/** Throws for a compiler that cannot be started at all. */
+export function stoppedBy({ kind, by, message, output }: Failure): Measurement {
+  if (kind === 'mistake' && by === 'compiler-under-test') throw new UserError(message);
+  const status = kind === 'unsupported' ? 'skipped' : by === 'backend' && kind !== 'rejected' ? 'failed' : 'refused';
+  return { status, message: output ? `${message}\n${output}`.trim() : message, wires: [] };
 }
 
-/** With a `translator`, the backend gets what that makes of the shaders, and none of our legalizing. */
+function readOf(name: string, { buffers, images }: Script): Transfer {
+  const [from = -1, image = -1] = [buffers, images].map((list) => list.findIndex(({ label }) => label === name));
+  return from >= 0
+    ? { kind: 'read-buffer', from }
+    : { kind: 'read-image', from: { image, mipLevel: 0, aspect: 'color' } };
+}
+
 export async function measure(
   plan: ProbePlan,
-  shaders: readonly ScriptShader[],
+  given: readonly ScriptShader[],
   harness: Harness,
-  translator?: Translator,
+  { compiler, legalize }: MeasureOptions = {},
 ): Promise<Measurement> {
-  try {
-    return await runShaders(plan, translator ? await translate(plan, shaders, translator, harness) : shaders, harness);
-  } catch (error) {
-    if (error instanceof Unsupported) return { status: 'skipped', message: error.message, wires: [] };
-    if (error instanceof ShaderError) return { status: 'refused', message: error.message, wires: [] };
-    throw error;
-  }
+  const clipY = compiler && (compiler.translationFor(harness.backend).flipsY ? 'down' : 'up');
+  const { scene, passes } = sceneOf(plan, (stages) => stages.map((at) => required(given[at], 'a shader').file), clipY);
+  const generated = new Map(given.map((shader) => [shader.file, { ...shader, compiler }]));
+  const { script } = (await sceneFrom({ ...scene, legalize }, { file: 'the probe' }, generated)).caseFor(
+    harness.backend,
+  );
+  const names = passes.flatMap(({ report, records, targets }) => [report, ...records.values(), ...targets]);
+  const prepared = await harness.prepare({
+    ...script,
+    commands: [...script.commands, ...names.map((name) => readOf(name, script))],
+  });
+
+  const outputs = given.flatMap(
+    ({ file }) => prepared.compilerOutputs.find(({ origin }) => origin?.file === file) ?? [],
+  );
+  const shaders = !compiler ? given : outputs.length === given.length ? outputs : undefined;
+  const { failures, reads } =
+    prepared.failures.length > 0
+      ? { ...prepared, reads: undefined }
+      : executionOf(prepared, await harness.run(prepared.job));
+  const failure = worstOf(failures);
+  if (failure) return { ...stoppedBy(failure), shaders };
+
+  const returned = new Map(
+    names.map((name, at) => [name, required(reads?.get(script.commands.length + at), 'a read')]),
+  );
+  const silent = silentStage(plan, passes, returned);
+  if (!silent) return { status: 'measured', message: null, wires: decodeWires(plan, passes, returned), shaders };
+  const message = `the pipeline was accepted, but its ${partOf(silent.entryPoint)} stage never ran`;
+  return { status: 'failed', message, wires: [], shaders };
 }

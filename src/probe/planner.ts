@@ -1,6 +1,8 @@
 // Lays a plan out, stage by stage, from declarations alone.
+import { BACKEND_TRAITS } from '../backends/backends.js';
 import { groupBy, range } from '../base/collections.js';
 import { required, Unsupported } from '../base/errors.js';
+import { traitsOf } from '../dialects/dialects.js';
 import { isValue, type ValueLeaf, walk } from '../interface/leaves.js';
 import type { Direction, PipelineStage, Stage } from '../interface/module.js';
 import type { ProbeBody, ProbeRead } from '../interface/probe.js';
@@ -50,7 +52,9 @@ class Planner {
   plan(widened: boolean): ProbePlan {
     for (const [at, fn] of this.functions.entries()) this.addStage(fn, this.functions[at + 1]?.stage);
     const fragment = this.stages.find(({ body }) => body.stage === 'fragment');
-    const targets = fragment ? this.addTargets(fragment.writer, widened && fragment.module.dialect === 'spirv') : [];
+    const targets = fragment
+      ? this.addTargets(fragment.writer, widened && BACKEND_TRAITS[traitsOf(fragment.module).home].allowsShortColors)
+      : [];
     const { boundaries, attributes, attributeWriter, corners, width } = this;
     const sizes = { tableWords: Math.max(1, this.used.tableWords), reportWords: Math.max(1, this.used.reportWords) };
     const tessellates = this.functions.some(({ stage }) => stage === 'tessellation-control');

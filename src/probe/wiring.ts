@@ -11,6 +11,8 @@ import type { Boundary } from './plan.js';
 /** One input component on one backend. `probe --json` prints it as it is. */
 export interface Wire {
   readonly backend: Backend;
+  /** What translated the shaders, if that is under test. A backend may run them both with and without it. */
+  readonly translator: string | null;
   /** The side that reads. */
   readonly stage: Boundary['stage'];
   /** `b.x`; `[1].b.x` for a later vertex or record that is not wired as the first is. */
@@ -28,6 +30,9 @@ export interface Wire {
   readonly bytesRead: ByteRange | null;
   readonly bytesWritten: ByteRange | null;
 }
+
+/** What tells one run of a probe from another. */
+export type RunKey = Pick<Wire, 'backend' | 'translator'>;
 
 export interface Cell {
   readonly wire: Wire;
@@ -60,10 +65,11 @@ function faultOf({ boundary, input, element, source, interpolation, blended }: M
   return blended !== undefined && interpolation !== declaredInterpolation(input) ? 'misinterpolated' : null;
 }
 
-export function cellOf(backend: Backend, measured: Measured): Cell {
+export function cellOf({ backend, translator }: RunKey, measured: Measured): Cell {
   const { boundary, input, element, source, interpolation, read = null, written = null } = measured;
   const wire: Wire = {
     backend,
+    translator,
     stage: boundary.stage,
     input: inElement(element, input),
     from: source ? inElement(source.element, source.end) : null,
@@ -119,6 +125,10 @@ export function rowsOf(all: readonly Cell[]): Row[] {
   });
 }
 
+export function cellOn({ cells }: Row, { backend, translator }: RunKey): Cell | undefined {
+  return cells.find(({ wire }) => wire.backend === backend && wire.translator === translator);
+}
+
 export function isFaulty({ cells, disagreement }: Row): boolean {
   return disagreement !== null || cells.some(({ wire }) => wire.fault !== null);
 }
@@ -127,11 +137,10 @@ export function isFaulty({ cells, disagreement }: Row): boolean {
  * The inputs that are right on `home` and wrong on `translated`. One that `home` has no row for counts if `home` has no
  * fault at all at that stage: a translation renames things, and a later record has a row only where it drifts.
  */
-export function brokenByTranslation(rows: readonly Row[], home: Backend, translated: Backend): Row[] {
-  const on = ({ cells }: Row, backend: Backend): Cell | undefined => cells.find(({ wire }) => wire.backend === backend);
-  const unsound = new Set(rows.filter((row) => on(row, home)?.wire.fault).map(({ stage }) => stage));
+export function brokenByTranslation(rows: readonly Row[], home: RunKey, translated: RunKey): Row[] {
+  const unsound = new Set(rows.filter((row) => cellOn(row, home)?.wire.fault).map(({ stage }) => stage));
   return rows.filter((row) => {
-    const [before, after] = [on(row, home), on(row, translated)];
+    const [before, after] = [cellOn(row, home), cellOn(row, translated)];
     if (!after || (before ? before.wire.fault : unsound.has(row.stage))) return false;
     if (after.wire.fault) return true;
     return (

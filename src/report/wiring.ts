@@ -3,7 +3,7 @@ import { groupBy } from '../base/collections.js';
 import { STAGES } from '../interface/module.js';
 import type { ByteRange } from '../probe/decode.js';
 import type { Blame, ProbeResult, ProbeRun } from '../probe/probe.js';
-import { isFaulty, type Row, type Wire } from '../probe/wiring.js';
+import { cellOn, isFaulty, type Row, type Wire } from '../probe/wiring.js';
 import { renderDiagnostics } from './diagnostics.js';
 import { renderTable, type Table } from './interface-table.js';
 import { describeDevice, indent, type Paint, printable } from './style.js';
@@ -35,7 +35,7 @@ function marksOf({ cells, disagreement, flatOnOutputOnly }: Row): string {
 }
 
 function headOf({ backend, translator }: ProbeRun): string {
-  return translator && !translator.includes(' ') ? `${backend}, bare ${translator}` : backend;
+  return translator && !translator.includes(' ') ? `${backend}, through ${translator}` : backend;
 }
 
 function tablesOf({ runs, rows }: ProbeResult): Table[] {
@@ -47,7 +47,7 @@ function tablesOf({ runs, rows }: ProbeResult): Table[] {
       title: stage === 'color-target' ? 'colour targets' : `${stage} inputs`,
       head: ['input', ...shown.map(headOf), ''],
       rows: group.map((row) => {
-        const wires = shown.map(({ backend }) => row.cells.find(({ wire }) => wire.backend === backend)?.wire);
+        const wires = shown.map((run) => cellOn(row, run)?.wire);
         return [row.input, ...wires.map((wire) => (wire ? describeWire(wire) : '-')), marksOf(row)];
       }),
     }));
@@ -89,7 +89,9 @@ function summaryOf({ runs, rows, verdict }: ProbeResult, paint: Paint): string {
   const faults = rows.filter(isFaulty).length;
   const parts = [
     ...(measured.length > 0
-      ? [`${count(rows.length, 'wire')} on ${measured.join(', ')}: ${faults > 0 ? `${faults} wrong` : 'none wrong'}`]
+      ? [
+          `${count(rows.length, 'wire')} on ${[...new Set(measured)].join(', ')}: ${faults > 0 ? `${faults} wrong` : 'none wrong'}`,
+        ]
       : []),
     ...stopped.map(({ backend, status }) => `${status} on ${backend}`),
     ...(verdict === 'unmeasured' ? [describeUnmeasured(runs)] : []),
@@ -101,8 +103,9 @@ export function renderProbe(result: ProbeResult, paint: Paint): string {
   const { runs, blame, diagnostics, notes, verdict } = result;
   // Where the wires are sound, a warning has been answered; an error has not.
   const told = diagnostics.filter(({ severity }) => verdict === 'faulty' || severity === 'error');
+  const devices = new Set(runs.map(({ backend, device }) => `${backend}: ${describeDevice(device)}`));
   const sections = [
-    runs.map(({ backend, device }) => `${paint('dim', printable(`${backend}: ${describeDevice(device)}`))}\n`).join(''),
+    [...devices].map((device) => `${paint('dim', printable(device))}\n`).join(''),
     ...tablesOf(result).map((table) => renderTable(table, paint)),
     ...runs.flatMap((run) => describeStop(run, paint)),
     notes.map((note) => `note: ${printable(note)}\n`).join(''),
@@ -113,11 +116,10 @@ export function renderProbe(result: ProbeResult, paint: Paint): string {
 }
 
 export function probeJson({ runs, rows, blame, diagnostics, notes, verdict }: ProbeResult): Record<string, unknown> {
-  const wires = rows.flatMap(({ cells }) => cells.map(({ wire }) => wire));
   const place = ({ stage, input }: Row): Pick<Row, 'stage' | 'input'> => ({ stage, input });
   return {
     verdict,
-    wires: runs.flatMap(({ backend }) => wires.filter((wire) => wire.backend === backend)),
+    wires: runs.flatMap((run) => rows.flatMap((row) => cellOn(row, run)?.wire ?? [])),
     backends: runs.map(({ backend, status, message, device, translator, caveat }) => ({
       backend,
       status,

@@ -7,10 +7,10 @@ import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { messageOf, UserError } from '../base/errors.js';
 import { decodeText, displayPath, readBytes } from '../base/files.js';
+import { builtInCompiler } from '../compilers/built-in.js';
 import { configuredCompiler, PLACEHOLDER, PLACEHOLDERS } from '../compilers/configured.js';
 import { BUILT_IN_COMPILERS, type CompilerUnderTest, DEFAULT_COMPILER } from '../compilers/under-test.js';
 import { STAGES } from '../interface/module.js';
-import { builtInCompiler } from '../prepare/built-in-compilers.js';
 import { language, map } from './definition.js';
 import { MAX_SCENE_BYTES } from './limits.js';
 import { hint, Place } from './place.js';
@@ -86,7 +86,7 @@ function readCompilers(file: string): Map<string, CompilerUnderTest> {
   );
 }
 
-/** Undefined for our own route. The file is read only for a name that is not built in. */
+/** Undefined for the default translation. The file is read only for a name that is not built in. */
 export function compilerNamed(name: string): CompilerUnderTest | undefined {
   if (name === DEFAULT_COMPILER) return undefined;
   const builtIn = BUILT_IN_COMPILERS.find((each) => each === name);

@@ -112,7 +112,7 @@ function testCaseOf(context: StepContext, uploads: Uploads, top: Place): TestCas
       expectations.push({ ...expectationOf(step.expect, resources, readerAt(place), place), line: place.line });
     }
   }
-  if (expectations.length === 0 && !isRejectedSomewhere) {
+  if (expectations.length === 0 && !isRejectedSomewhere && !context.generated) {
     throw top.at('steps').error('nothing is expected: a scene needs an expect or a rejected');
   }
 
@@ -137,7 +137,7 @@ function testCaseOf(context: StepContext, uploads: Uploads, top: Place): TestCas
 }
 
 /** For data of any source. Throws a `SceneError` where it is no scene. */
-export async function sceneFrom(data: unknown, origin: Origin): Promise<Scene> {
+export async function sceneFrom(data: unknown, origin: Origin, generated?: StepContext['generated']): Promise<Scene> {
   const top = new Place(origin);
   const scene = validateScene(data, top);
   const resources = new SceneResources(scene, top);
@@ -149,7 +149,7 @@ export async function sceneFrom(data: unknown, origin: Origin): Promise<Scene> {
       if (scene.backends && !scene.backends.includes(backend)) {
         throw new Unsupported(`the scene is only for ${scene.backends.join(' and ')}`);
       }
-      return testCaseOf({ scene, resources, backend, compilers }, uploads, top);
+      return testCaseOf({ scene, resources, backend, compilers, generated }, uploads, top);
     },
   };
 }

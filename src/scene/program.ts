@@ -24,6 +24,8 @@ export interface StepContext {
   readonly backend: Backend;
   /** By each name that the scene uses. */
   readonly compilers: ReadonlyMap<string, CompilerUnderTest | undefined>;
+  /** For a scene that we wrote and whose results we read ourselves: its shaders, by file name. */
+  readonly generated?: ReadonlyMap<string, ScriptShader>;
 }
 
 type Defines = ProgramDefinition['defines'];
@@ -143,7 +145,8 @@ export function programOf(definition: ProgramDefinition, context: StepContext, p
   }
   return {
     shaders: list.map((given, index) => {
-      const shader = shaderOf(given, defines, resources, at.at(index));
+      const generated = context.generated?.get(typeof given === 'string' ? given : (given.file ?? ''));
+      const shader = generated ?? shaderOf(given, defines, resources, at.at(index));
       const name = (typeof given === 'string' ? undefined : given.compiler) ?? definition.compiler ?? scene.compiler;
       return name === undefined ? shader : { ...shader, compiler: context.compilers.get(name) };
     }),

@@ -1,23 +1,24 @@
 // Runs one attempt, and says what came of it.
-import { required, Unsupported } from '../base/errors.js';
+import { BACKEND_TRAITS } from '../backends/backends.js';
+import { required, UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
+import { traitsOf } from '../dialects/dialects.js';
 import type { Harness } from '../harness/harness.js';
-import { judge, readsOf, verdictOn } from '../harness/judge.js';
+import { judge, verdictOn } from '../harness/judge.js';
 import type { RunOutcome } from '../harness/runner-process.js';
 import type { Code, Stage } from '../interface/module.js';
-import { CompilerCrash, ShaderError } from '../interface/shader-error.js';
+import { type Failure, worstOf } from '../prepare/failure.js';
 import { prepareJob } from '../prepare/job.js';
 import type { Prepared } from '../prepare/prepared.js';
-import type { Script, ScriptCommand, ScriptShader } from '../prepare/script.js';
-import { throughCompiler } from '../prepare/through.js';
 import { sceneFrom } from '../scene/load.js';
 import type { TestCase } from '../scene/scene.js';
+import { isAtHome } from './rules.js';
 import { type Attempt, type ShapeScene, shapeSceneOf } from './scene.js';
 import { complaint, gistOf, type Symptom, wrongValue } from './symptom.js';
 
 export const SCENE_FILE = 'finding.scene.yaml';
 
-/** What the compiler, or our route, made of one stage. */
+/** What the compiler, or the default translation, made of one stage. */
 export interface StageOutput {
   readonly stage: Stage;
   readonly file: string;
@@ -48,6 +49,26 @@ const DEVICES_FAULT = 'the device fails this source with no compiler in between'
 
 const lacking = (status: 'unsupported' | 'skipped', message: string): Outcome => ({ status, reason: gistOf(message) });
 
+/** What the compiler under test said of a stage. */
+function compilerOutcome({ kind, message }: Failure, lacks = LACKS): Outcome {
+  if (kind === 'mistake') throw new UserError(message);
+  if (kind === 'crash' || INTERNAL.test(message)) return complaint('crash', message);
+  return kind === 'unsupported' || lacks.test(message)
+    ? lacking('unsupported', message)
+    : complaint('refusal', message);
+}
+
+function stageOutputsOf({ compilerOutputs, traces }: Prepared, { compiler, profile }: Attempt): StageOutput[] {
+  if (compiler)
+    return compilerOutputs.map(({ stage = 'vertex', file, content = '' }) => ({ stage, file, code: content }));
+  const { extension } = traitsOf(BACKEND_TRAITS[profile.backend]);
+  return traces.map(({ entryPoint: { stage, file }, ran }) => ({
+    stage,
+    file: `${file}.interstage.${extension}`,
+    code: ran,
+  }));
+}
+
 export class Examiner {
   readonly #harness: Harness;
   readonly compilers: Compilers;
@@ -59,85 +80,43 @@ export class Examiner {
 
   /** Rejects only where the compiler cannot be used at all. */
   async examine(attempt: Attempt): Promise<Examined> {
-    const staging = shapeSceneOf(attempt);
-    const testCase = (await sceneFrom(staging.scene, { file: SCENE_FILE })).caseFor(this.#harness.backend);
-    const stageOutputs: StageOutput[] = [];
-    const compiled = await this.#compile(testCase.script, attempt, stageOutputs);
-    const outcome =
-      'commands' in compiled ? await this.#run({ ...testCase, script: compiled }, staging, stageOutputs) : compiled;
-    if ('status' in outcome) return outcome;
-    if ('commands' in compiled && (await this.#isDevicesFault(attempt, outcome))) {
-      return { status: 'skipped', reason: DEVICES_FAULT };
-    }
-    return { ...outcome, status: 'failed', attempt, stageOutputs };
-  }
-
-  /** Drivers mishandle composites too. Only Vulkan and GLSL can show that, since no other pair runs them untranslated. */
-  async #isDevicesFault({ shape, profile, compiler }: Attempt, { kind }: Symptom): Promise<boolean> {
-    if (!compiler || profile.backend !== 'vulkan' || profile.language !== 'glsl') return false;
-    if (kind !== 'wrong-value' && kind !== 'crash') return false;
-    return (await this.examine({ shape, profile, control: 'untouched' })).status === 'failed';
-  }
-
-  /** Ahead of the rest, so that what the compiler says is not taken for what the API says. */
-  async #compile(script: Script, { compiler }: Attempt, stageOutputs: StageOutput[]): Promise<Script | Outcome> {
-    if (!compiler) return script;
-    const errors: unknown[] = [];
-    const through = async (shader: ScriptShader): Promise<ScriptShader[]> => {
-      if (!shader.compiler) return [shader];
-      const outputs = await throughCompiler(shader, compiler, this.#harness.backend, this.compilers);
-      for (const { stage = 'vertex', file, content = '' } of outputs) stageOutputs.push({ stage, file, code: content });
-      return outputs;
-    };
-    const commands: ScriptCommand[] = [];
-    for (const command of script.commands) {
-      if (!('shaders' in command)) commands.push(command);
-      else {
-        const settled = await Promise.allSettled(command.shaders.map(through));
-        errors.push(...settled.flatMap((each) => (each.status === 'rejected' ? [each.reason] : [])));
-        commands.push({
-          ...command,
-          shaders: settled.flatMap((each) => (each.status === 'fulfilled' ? each.value : [])),
-        });
-      }
-    }
-    const outcomes = errors.map((error): Outcome => {
-      if (error instanceof Unsupported) return lacking('unsupported', error.message);
-      if (!(error instanceof ShaderError)) throw error;
-      if (error instanceof CompilerCrash || INTERNAL.test(error.reason)) return complaint('crash', error.message);
-      const lacks = (compiler.unsupported ?? LACKS).test(error.reason);
-      return lacks ? lacking('unsupported', error.message) : complaint('refusal', error.message);
-    });
-    return outcomes.find((outcome) => 'kind' in outcome) ?? outcomes[0] ?? { ...script, commands };
-  }
-
-  async #run(testCase: TestCase, { pipeline, scene }: ShapeScene, stageOutputs: StageOutput[]): Promise<Outcome> {
     const { backend, report: device } = this.#harness;
-    const ours = scene.legalize !== undefined;
+    const shapeScene = shapeSceneOf(attempt);
+    const testCase = (await sceneFrom(shapeScene.scene, { file: SCENE_FILE })).caseFor(backend);
     let prepared: Prepared;
     try {
       prepared = await prepareJob(testCase.script, { backend, device, compilers: this.compilers });
     } catch (error) {
-      return complaint('crash', verdictOn(error).message);
+      return { ...complaint('crash', verdictOn(error).message), status: 'failed', attempt, stageOutputs: [] };
     }
-    let outcome: RunOutcome | undefined;
-    const run = async (): Promise<RunOutcome> => {
-      outcome = await this.#harness.run(prepared.job);
-      return outcome;
-    };
-    const { status, message, mismatches: [mismatch] = [] } = await judge(testCase, prepared, run, { file: SCENE_FILE });
+    const said = prepared.failures
+      .filter(({ by }) => by === 'compiler-under-test')
+      .map((failure) => compilerOutcome(failure, attempt.compiler?.unsupported));
+    const outcome = said.find((each) => 'kind' in each) ?? said[0] ?? (await this.#run(testCase, prepared, shapeScene));
+    if ('status' in outcome) return outcome;
+    if (said.length === 0 && (await this.#isDevicesFault(attempt, outcome)))
+      return { status: 'skipped', reason: DEVICES_FAULT };
+    return { ...outcome, status: 'failed', attempt, stageOutputs: stageOutputsOf(prepared, attempt) };
+  }
+
+  /** Drivers mishandle composites too. Only GLSL on Vulkan can show that, since nothing else runs them untranslated. */
+  async #isDevicesFault({ shape, profile, compiler }: Attempt, { kind }: Symptom): Promise<boolean> {
+    if (!compiler || profile.language !== 'glsl' || !isAtHome(profile)) return false;
+    if (kind !== 'wrong-value' && kind !== 'crash') return false;
+    return (await this.examine({ shape, profile, control: 'untouched' })).status === 'failed';
+  }
+
+  async #run(testCase: TestCase, prepared: Prepared, { pipeline, scene }: ShapeScene): Promise<Outcome> {
+    const run = (): Promise<RunOutcome> => this.#harness.run(prepared.job);
+    const { verdict, failures, reads } = await judge(testCase, prepared, run, { file: SCENE_FILE });
+    const { status, message, mismatches: [mismatch] = [] } = verdict;
+    // With no compiler under test, our own legalizer and translation are what is tested.
+    const bySubject = scene.legalize !== undefined && worstOf(failures)?.by === 'interstage';
     if (status === 'pass') return { status: 'passed' };
-    if (status === 'skip') return lacking(ours && !outcome ? 'unsupported' : 'skipped', message);
-    if (ours) {
-      const extension = { dawn: 'wgsl', vulkan: 'spv', metal: 'metal' }[backend];
-      for (const { entryPoint, ran } of prepared.traces) {
-        stageOutputs.push({ stage: entryPoint.stage, file: `${entryPoint.file}.interstage.${extension}`, code: ran });
-      }
-    }
+    if (status === 'skip') return lacking(bySubject ? 'unsupported' : 'skipped', message);
     if (status !== 'fail') return complaint('crash', message);
-    if (!mismatch || outcome?.kind !== 'done')
-      return complaint(ours && !outcome ? 'refusal' : 'invalid-output', message);
-    const bytes = required(readsOf(prepared, outcome).get(testCase.expectations[0]?.read ?? -1), 'the first target');
+    if (!mismatch) return complaint(bySubject ? 'refusal' : 'invalid-output', message);
+    const bytes = required(reads?.get(testCase.expectations[0]?.read ?? -1), 'the first target');
     return wrongValue(pipeline, new Float32Array(Uint8Array.from(bytes).buffer), mismatch, message);
   }
 }

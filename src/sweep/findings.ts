@@ -15,11 +15,11 @@ export interface Finding {
   readonly shapes: Set<number>;
   /** Where one stage alone through the compiler is known to be enough. */
   readonly stages: Set<Stage>;
-  /** Whether the same values draw rightly as flat GLSL by our route. If not, the driver may be at fault, or we are. */
+  /** Whether the same values draw rightly as flat GLSL with no compiler under test. If not, it may not be at fault. */
   controlPassed?: boolean;
 }
 
-/** The more that a message says of the cause, the less the shape need say: a wrong value comes with no message. */
+/** The features that tell causes apart. A wrong value has no message to go by, so there their places count too. */
 function cluesOf({ kind, attempt }: FailedAttempt): string[] {
   const traits = placedFeaturesOf(attempt.shape);
   if (kind === 'wrong-value') return traits;

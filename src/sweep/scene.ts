@@ -15,9 +15,9 @@ import { type Source, WRITERS, writeSources } from './write/skeleton.js';
 export interface Attempt {
   readonly shape: Shape;
   readonly profile: Profile;
-  /** Absent for our own route. */
+  /** Absent for the default translation. */
   readonly compiler?: CompilerUnderTest;
-  /** The one stage that goes through the compiler, while the others take our route. Default: all go through it. */
+  /** The one stage that goes through the compiler, with the default translation for the rest. Default: all. */
   readonly only?: Stage;
   /**
    * A run that tests the device. `flat` writes every stage as flat GLSL, to see whether it can pass these values at
@@ -61,11 +61,11 @@ function sourcesOf(
   pipeline: ShapePipeline,
   { compiler, only }: Attempt,
 ): { sources: Source[]; shaders: ShaderDefinition[] } {
-  const bare = only ? [only] : pipeline.stages;
-  // Our route takes HLSL and Slang through the very compilers that may be under test, so partners are written in GLSL.
+  const tested = only ? [only] : pipeline.stages;
+  // By default HLSL and Slang go through the very compilers that may be under test, so the other stages are GLSL.
   const partner = pipeline.language === 'glsl' || !only ? pipeline : asFlatGlsl(pipeline);
-  const others = pipeline.stages.filter((stage) => !bare.includes(stage));
-  const sources = [...writeSources(pipeline, bare), ...writeSources(partner, others)];
+  const others = pipeline.stages.filter((stage) => !tested.includes(stage));
+  const sources = [...writeSources(pipeline, tested), ...writeSources(partner, others)];
   const shaders = pipeline.stages.map((stage): ShaderDefinition => {
     const { file, text, stages } = required(
       sources.find((source) => source.stages.includes(stage)),
@@ -74,7 +74,7 @@ function sourcesOf(
     return {
       file,
       ...(stages.length > 1 && { entryPoint: WRITERS[pipeline.language].entryName(stage) }),
-      ...(compiler && bare.includes(stage) && { compiler: compiler.name }),
+      ...(compiler && tested.includes(stage) && { compiler: compiler.name }),
       source: text,
     };
   });

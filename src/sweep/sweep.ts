@@ -19,7 +19,7 @@ import { attemptsAt, isNamedApart } from './subject.js';
 import { type FindingKind, signatureOf } from './symptom.js';
 
 export interface SweepOptions {
-  /** Absent for our own route. */
+  /** Absent for the default translation. */
   readonly compiler?: CompilerUnderTest;
   readonly version: string;
   readonly profiles: readonly Profile[];
@@ -150,7 +150,7 @@ export async function sweep(harness: Harness, options: SweepOptions): Promise<Sw
   async function tryShape(index: number): Promise<void> {
     const attempt = { ...generate(index), compiler };
     const results = await examineAll(examiner, attempt);
-    // Ctrl-C also ends the compilers; hear of it before blaming a shape for that.
+    // Ctrl-C also ends the compilers. Let its handler run first, so that no shape is blamed for that.
     if (results.some(({ status }) => status !== 'passed')) await setImmediate();
     if (halt.signal.aborted) return;
     counts.enter(attempt, results);

@@ -8,42 +8,43 @@ import { folderWith, program, putOnPath } from '../compilers/support.js';
 const step = { kind: 'dispatch', shaders: [{ file: 'tests/location.wgsl' }] };
 
 /** Two dispatches, of which the second must be rejected. Rejections are by the job's numbering. */
-async function verdictOf({ obstacles = [], rejections = [], outcome, pattern = /location/i, expected = true }) {
+async function verdictOf({ failures = [], rejections = [], outcome, pattern = /location/i, expected = true }) {
   const testCase = {
     script: { commands: [step, step] },
     lines: [3, 7],
     expectations: [],
     rejections: expected ? [{ command: 1, pattern }] : [],
   };
-  const origins = [0, 1].filter((index) => !obstacles.some(({ command }) => command === index));
-  const prepared = { job: { commands: origins.map(() => step) }, origins, obstacles, traces: [] };
-  return judge(testCase, prepared, async () => outcome ?? { kind: 'done', reads: [], rejections }, { file: 'a.yaml' });
+  const origins = [0, 1].filter((index) => !failures.some(({ command }) => command === index));
+  const prepared = { job: { commands: origins.map(() => step) }, origins, failures, traces: [] };
+  const run = async () => outcome ?? { kind: 'done', reads: [], rejections };
+  return (await judge(testCase, prepared, run, { file: 'a.yaml' })).verdict;
 }
 
 describe('rejected', () => {
   const message = 'Location 3 is used twice';
-  const obstacle = (kind, command = 1) => ({ kind, command, message });
+  const failure = (kind, command = 1) => ({ kind, command, message });
 
   test.each([
     ['the API refuses that step', { rejections: [{ command: 1, message }] }, 'pass'],
-    ['a compiler refuses that step', { obstacles: [obstacle('rejected')] }, 'pass'],
+    ['a compiler refuses that step', { failures: [failure('rejected')] }, 'pass'],
     ['nothing refuses it', {}, 'fail'],
     ['the words differ', { rejections: [{ command: 1, message: 'expected ;' }] }, 'fail'],
     ["only the file's name matches", { rejections: [{ command: 1, message: 'tests/location.wgsl: no ;' }] }, 'fail'],
     ['another step is refused', { rejections: [{ command: 0, message }] }, 'fail'],
-    ['another step is refused too', { obstacles: [obstacle('rejected'), obstacle('rejected', 0)] }, 'fail'],
+    ['another step is refused too', { failures: [failure('rejected'), failure('rejected', 0)] }, 'fail'],
     ['validation complains of the job', { rejections: [{ command: null, message }] }, 'fail'],
     [
       'the other step fails in the API',
-      { obstacles: [obstacle('rejected')], rejections: [{ command: 0, message }] },
+      { failures: [failure('rejected')], rejections: [{ command: 0, message }] },
       'fail',
     ],
-    ['the legalizer refuses', { obstacles: [obstacle('refused')] }, 'fail'],
-    ['the scene is mistaken', { obstacles: [obstacle('mistake')] }, 'error'],
-    ['no translation exists', { obstacles: [obstacle('unsupported')] }, 'skip'],
+    ['the legalizer refuses', { failures: [failure('refused')] }, 'fail'],
+    ['the scene is mistaken', { failures: [failure('mistake')] }, 'error'],
+    ['no translation exists', { failures: [failure('unsupported')] }, 'skip'],
     ['the device lacks something', { outcome: { kind: 'unsupported', reason: message } }, 'skip'],
     ['the runner crashes', { outcome: { kind: 'crash', message, output: message } }, 'crash'],
-    ['the runner hangs', { obstacles: [obstacle('rejected')], outcome: { kind: 'timeout', message } }, 'timeout'],
+    ['the runner hangs', { failures: [failure('rejected')], outcome: { kind: 'timeout', message } }, 'timeout'],
     ['nothing at all is expected', { expected: false }, 'error'],
     ['the pattern never ends', { pattern: /(a+)+b/, rejections: [{ command: 1, message: 'a'.repeat(64) }] }, 'error'],
   ])('where %s', async (_, situation, status) => {

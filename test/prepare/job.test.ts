@@ -36,8 +36,8 @@ const draw = (shaders, more = {}) => ({
 const dispatch = (shader, more = {}) => ({ kind: 'dispatch', shaders: [shader], bind: [], groups: [1, 1, 1], ...more });
 const bind = (binding, descriptor) => ({ set: 0, binding, descriptors: [descriptor] });
 
-async function obstacle(backend, command, more) {
-  const [first] = (await prepare(backend, [command], more)).obstacles;
+async function failure(backend, command, more) {
+  const [first] = (await prepare(backend, [command], more)).failures;
   return first && `${first.kind}: ${first.message}`;
 }
 
@@ -53,19 +53,19 @@ describe('nothing is repaired silently', () => {
   });
 
   test('elsewhere, one that is illegal at home is rejected', async () => {
-    expect(await obstacle('vulkan', draw(narrower))).toMatch(/^rejected: fragment.wgsl:2: error\[narrower-input\]/);
-    expect(await obstacle('dawn', draw(glslPair('@1 out mat2 a;', '@1 in vec2 a[2];')))).toMatch(
+    expect(await failure('vulkan', draw(narrower))).toMatch(/^rejected: fragment.wgsl:2: error\[narrower-input\]/);
+    expect(await failure('dawn', draw(glslPair('@1 out mat2 a;', '@1 in vec2 a[2];')))).toMatch(
       /^rejected: .*shape-mismatch/,
     );
-    expect(await obstacle('vulkan', draw(narrower), { legalize: {} })).toBeUndefined();
+    expect(await failure('vulkan', draw(narrower), { legalize: {} })).toBeUndefined();
   });
 
   test('what only this backend cannot take is a skip, and what no repair can mend is refused', async () => {
     const doubles = draw(glslPair('@1 out double a;', '@1 flat in double a;'));
-    expect(await obstacle('dawn', doubles)).toMatch(/^unsupported: WebGPU cannot take/);
-    expect(await obstacle('dawn', doubles, { legalize: {} })).toMatch(/^unsupported: /);
-    expect(await obstacle('dawn', draw(glslPair('', '@1 in float a;')), { legalize: {} })).toMatch(/^refused: /);
-    expect(await obstacle('dawn', draw(mslPair('float a;', 'float a;')))).toMatch(/^unsupported: .*Metal only/);
+    expect(await failure('dawn', doubles)).toMatch(/^unsupported: WebGPU cannot take/);
+    expect(await failure('dawn', doubles, { legalize: {} })).toMatch(/^unsupported: /);
+    expect(await failure('dawn', draw(glslPair('', '@1 in float a;')), { legalize: {} })).toMatch(/^refused: /);
+    expect(await failure('dawn', draw(mslPair('float a;', 'float a;')))).toMatch(/^unsupported: .*Metal only/);
   });
 
   test('a translated stage adapts to a native one', async () => {
@@ -95,23 +95,23 @@ describe('mistakes', () => {
     [{ bind: bound, constants: { N: 2, 1: 3 } }, /^mistake: the constant N has one value by its name and another/],
     [{ bind: bound, shaders: [{ ...reader, constants: { M: 1 } }] }, /^mistake: no shader declares the constant M/],
   ])('%o', async (more, expected) => {
-    expect(await obstacle('vulkan', dispatch(reader, more))).toMatch(expected);
+    expect(await failure('vulkan', dispatch(reader, more))).toMatch(expected);
   });
 
   test('a texel buffer with no format', async () => {
     const shader = glsl('comp', 'layout(binding = 2) uniform samplerBuffer t; shared vec4 v;', 'v = texelFetch(t, 0);');
-    expect(await obstacle('vulkan', dispatch(shader, { bind: bound }))).toMatch(/^mistake: .* needs a format/);
+    expect(await failure('vulkan', dispatch(shader, { bind: bound }))).toMatch(/^mistake: .* needs a format/);
   });
 
   test.each(['dawn', 'vulkan', 'metal'])('groups or patches with no stage for them, on %s', async (backend) => {
     const primitive = { topology: 'patch-list', patchSize: 3 };
-    expect(await obstacle(backend, draw(glslPair('', ''), { groups: [1, 1, 1] }))).toMatch(/^mistake: groups are for/);
-    expect(await obstacle(backend, draw(glslPair('', ''), { primitive }))).toMatch(/^mistake: patches need/);
+    expect(await failure(backend, draw(glslPair('', ''), { groups: [1, 1, 1] }))).toMatch(/^mistake: groups are for/);
+    expect(await failure(backend, draw(glslPair('', ''), { primitive }))).toMatch(/^mistake: patches need/);
   });
 
   test('a file with no stage for the step', async () => {
-    expect(await obstacle('vulkan', draw([reader]))).toBe('mistake: shader.comp has no entry point for a draw');
-    expect(await obstacle('vulkan', draw([glsl('frag', '')]))).toBe('mistake: a draw needs a vertex or mesh stage');
+    expect(await failure('vulkan', draw([reader]))).toBe('mistake: shader.comp has no entry point for a draw');
+    expect(await failure('vulkan', draw([glsl('frag', '')]))).toBe('mistake: a draw needs a vertex or mesh stage');
   });
 });
 
@@ -121,7 +121,7 @@ test('a narrow colour output is widened and masked off Vulkan, but rejected if i
   expect(job.commands[0].targets[0].writeMask).toBe(0b0110);
   const content = '@fragment fn fs() -> @location(0) vec2f { return vec2f(); }';
   const shaders = [wgslPair('', '')[0], { file: 'a.wgsl', content }];
-  expect(await obstacle('vulkan', draw(shaders, { targets }))).toMatch(/^rejected: .*needs an output of 4 components/);
+  expect(await failure('vulkan', draw(shaders, { targets }))).toMatch(/^rejected: .*needs an output of 4 components/);
 });
 
 test('on Vulkan too, what no stage writes is masked', async () => {

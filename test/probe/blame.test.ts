@@ -7,10 +7,10 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { legalize } from '../../src/api/legalize.js';
 import { packagePath } from '../../src/base/files.js';
 import { createCompilers } from '../../src/compilers/create.js';
+import { contentOf } from '../../src/compilers/words.js';
 import { encodeModule } from '../../src/dialects/spirv/encode.js';
 import { parseModule } from '../../src/dialects/spirv/parse.js';
 import { runScene } from '../../src/harness/suite.js';
-import { bytesOf } from '../../src/prepare/bare.js';
 import { keepProbe } from '../../src/probe/keep.js';
 import { renderProbe } from '../../src/report/wiring.js';
 import { probeOf, SWAP, shaders, useProbe, wires } from './support.js';
@@ -36,7 +36,7 @@ async function replay(result) {
   return statuses;
 }
 
-describe('a bare translator', () => {
+describe('a compiler under test', () => {
   const block = (way) =>
     `struct Cell { float weight; }; layout(location = 0) ${way} Sent { flat Cell cells[2]; } sent; void main() {}`;
 
@@ -169,7 +169,7 @@ describe('a MoltenVK dump', () => {
         const variables = module.entryPoints[0].interface.filter((id) => /^[ab]$/.test(module.names.get(id)));
         ids.push(variables.sort((x, y) => module.names.get(x).localeCompare(module.names.get(y))));
         for (const id of variables) module.names.set(id, '');
-        files.push({ file: `${extension}.spv`, content: bytesOf(encodeModule(module)) });
+        files.push({ file: `${extension}.spv`, content: contentOf(encodeModule(module)) });
       }
       const [out, into] = ids.map((list) => list.map((id) => `uint m_${id};`));
       const msl = shaders({

@@ -2,6 +2,7 @@ import { afterAll } from 'vitest';
 import { readPipelines } from '../../src/api/shaders.js';
 import { Harness } from '../../src/harness/harness.js';
 import { Probe } from '../../src/probe/probe.js';
+import { compilerNamed } from '../../src/scene/configuration.js';
 
 /** `{vert: '...'}` or `{wgsl: '...'}`; GLSL gets its version, MSL its header. */
 export function shaders(sources) {
@@ -14,9 +15,9 @@ export function shaders(sources) {
 
 export async function probeOf(inputs, options = {}) {
   const { pipelines } = await readPipelines(inputs, 'vulkan', options);
-  return new Probe(
+  return Probe.of(
     pipelines.map(({ stages }) => stages),
-    options,
+    { ...options, compiler: options.compiler && compilerNamed(options.compiler) },
   );
 }
 

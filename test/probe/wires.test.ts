@@ -124,7 +124,9 @@ test('a component that the namesake lacks is crossed too', async () => {
 test('an input that names no interpolation is held to the default', async () => {
   const io = (way) => `layout(location = 0) ${way} float a; void main() {}`;
   const [measured] = (await probe(shaders({ vert: io('out'), frag: io('in') }), ['vulkan'])).runs[0].wires;
-  const faults = ['perspective', 'flat', null].map((interpolation) => cellOf('vulkan', { ...measured, interpolation }));
+  const faults = ['perspective', 'flat', null].map((interpolation) =>
+    cellOf({ backend: 'vulkan', translator: null }, { ...measured, interpolation }),
+  );
   expect(faults.map(({ wire }) => wire.fault)).toEqual([null, 'misinterpolated', 'misinterpolated']);
 });
 

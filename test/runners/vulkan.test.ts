@@ -55,8 +55,8 @@ const COPY_OUT = glsl(
 const STORE = 'void main() { result[0] = 7; }';
 
 async function runOn(harness: Harness, script: Script, edit = (job: Job) => job) {
-  const { job, obstacles } = await harness.prepare(script);
-  expect(obstacles).toEqual([]);
+  const { job, failures } = await harness.prepare(script);
+  expect(failures).toEqual([]);
   const outcome = await harness.run(edit(job));
   if (outcome.kind !== 'done') return outcome;
   return { ...outcome, reads: outcome.reads.map((read) => [...read]) };

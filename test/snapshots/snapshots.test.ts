@@ -78,8 +78,8 @@ describe('a backend is given', () => {
   const cases = Object.entries(SCENES).flatMap(([name, backends]) => backends.map((backend) => [name, backend]));
   test.for(cases)('%s on %s', async ([name, backend], context) => {
     const { script } = (await loadScene(`scenes/${name}.scene.yaml`)).caseFor(backend);
-    const { job, obstacles, traces } = await prepareJob(script, { backend, device: report, compilers });
-    expect(obstacles).toEqual([]);
+    const { job, failures, traces } = await prepareJob(script, { backend, device: report, compilers });
+    expect(failures).toEqual([]);
     const texts = await Promise.all(job.shaders.map(async ({ label, code }) => `\n# ${label}\n${await textOf(code)}`));
     const fromGlsl = traces.some(({ source }) => /^#version/m.test(source));
     const throughCross = backend === 'metal' && job.shaders.some(({ translated }) => translated);

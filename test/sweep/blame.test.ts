@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
+import { builtInCompiler } from '../../src/compilers/built-in.js';
 import { Harness } from '../../src/harness/harness.js';
-import { builtInCompiler } from '../../src/prepare/built-in-compilers.js';
 import { Examiner } from '../../src/sweep/examine.js';
 import { createGenerator } from '../../src/sweep/generate.js';
 import { profilesOf } from '../../src/sweep/subject.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { range } from '../../src/base/collections.js';
-import { builtInCompiler } from '../../src/prepare/built-in-compilers.js';
+import { builtInCompiler } from '../../src/compilers/built-in.js';
 import { featuresOf, placedFeaturesOf } from '../../src/sweep/features.js';
 import { createGenerator } from '../../src/sweep/generate.js';
 import { rowOf } from '../../src/sweep/picture.js';

@@ -16,8 +16,8 @@ import { isolate, removeDeadCode } from '../passes/isolate.js';
 import { confineLayouts } from '../passes/layouts.js';
 import { writePointSize } from '../passes/prologue.js';
 import { specialize } from '../passes/specialize.js';
-import { refuseObstacles } from './obstacles.js';
 import { escapeNames, initializeWorkgroup, lowerGlobalAtomic, lowerOrderedInequality } from './passes.js';
+import { checkSubset } from './subset.js';
 import { assignTables, SIZES_INDEX, sizesBinding, tablesOf } from './tables.js';
 import { verifyTranslation } from './verify.js';
 
@@ -61,7 +61,7 @@ export async function spirvAsMsl(
   // The user's name may be a keyword of MSL's, or a function of its library.
   entry.name = 'main';
   const functions = reachableFunctions(module, entry.function);
-  refuseObstacles(module, entry, functions, source);
+  checkSubset(module, entry, functions, source);
   const used = usedVariables(module, functions);
   const bindings = assignTables(module, used, layout);
   initializeWorkgroup(module, entry, used);

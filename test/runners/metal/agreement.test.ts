@@ -33,13 +33,13 @@ async function drawOnBoth({ steps, images, ...rest }) {
   );
   const results = [];
   for (const [backend, runner] of Object.entries({ vulkan, metal: standIn })) {
-    const { job, obstacles } = await prepareJob(scene.caseFor(backend).script, {
+    const { job, failures } = await prepareJob(scene.caseFor(backend).script, {
       backend,
       device: runner.report,
       compilers,
     });
     const outcome = await runner.run(job);
-    expect({ obstacles, ...outcome }).toMatchObject({ obstacles: [], kind: 'done', rejections: [] });
+    expect({ failures, ...outcome }).toMatchObject({ failures: [], kind: 'done', rejections: [] });
     results.push([...new Float32Array(Uint8Array.from(outcome.reads[0]).buffer)]);
   }
   return results;

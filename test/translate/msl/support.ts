@@ -17,11 +17,11 @@ export function useMetal() {
   return async (build: (trial: Trial) => void, more = {}): Promise<number[]> => {
     const trial = new Trial();
     build(trial);
-    const { job, obstacles } = await prepareJob(
+    const { job, failures } = await prepareJob(
       { ...trial, ...more },
       { backend: 'metal', device: runner.report, compilers },
     );
-    for (const { kind, message } of obstacles) throw new Error(`${kind}: ${message}`);
+    for (const { kind, message } of failures) throw new Error(`${kind}: ${message}`);
     const outcome = await runner.run(job);
     if (outcome.kind !== 'done' || outcome.rejections.length > 0) throw new Error(JSON.stringify(outcome));
     return outcome.reads.flatMap((read) => [...new Float32Array(Uint8Array.from(read).buffer)]);

@@ -65,9 +65,9 @@ export class Trial extends Sketch {
 async function run(trial: Trial, backend: 'dawn' | 'vulkan') {
   const script: Script = { ...trial, commands: trial.commands as unknown as ScriptCommand[] };
   const runner = runners[backend];
-  const { job, obstacles } = await prepareJob(script, { backend, device: runner.report, compilers });
-  const [obstacle] = obstacles;
-  return obstacle ? { kind: obstacle.kind, reason: obstacle.message } : runner.run(job);
+  const { job, failures } = await prepareJob(script, { backend, device: runner.report, compilers });
+  const [failure] = failures;
+  return failure ? { kind: failure.kind, reason: failure.message } : runner.run(job);
 }
 
 type Numbers = Float32Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;

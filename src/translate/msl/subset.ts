@@ -42,7 +42,7 @@ function mistranslated(module: SpirvModule, { op, type, operands }: Instruction)
   return inverts && bits(type) < 32 ? 'the inverse of a 16-bit matrix' : undefined;
 }
 
-export function refuseObstacles(
+export function checkSubset(
   module: SpirvModule,
   entry: SpirvEntryPoint,
   functions: readonly SpirvFunction[],

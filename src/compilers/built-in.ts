@@ -1,10 +1,13 @@
-// The compilers at hand, bare: each as its own users run it.
+// The compilers that need no configuration, each run as its own users run it, with none of our workarounds.
+
+import { BACKEND_TRAITS } from '../backends/backends.js';
 import { required, Unsupported } from '../base/errors.js';
-import type { CompilerName } from '../compilers/describe.js';
-import type { BUILT_IN_COMPILERS, CompilerInput, CompilerUnderTest, Translation } from '../compilers/under-test.js';
-import { wordsOf } from '../compilers/words.js';
-import type { Backend } from '../job/runner.js';
-import { CROSS_FLAGS } from './bare.js';
+import type { CompilerName } from './describe.js';
+import type { BUILT_IN_COMPILERS, CompilerInput, CompilerUnderTest, Translation } from './under-test.js';
+import { wordsOf } from './words.js';
+
+/** A binding's number becomes its Metal index, so bindings must differ whatever their sets. */
+const CROSS_FLAGS = ['--msl-version', '20400', '--msl-decoration-binding', '--flip-vert-y'];
 
 const wordsIn = ({ content = '' }: CompilerInput): Uint32Array => wordsOf(Buffer.from(content));
 
@@ -43,26 +46,24 @@ const NAGA_FROM_WGSL: Translation = {
 
 type Name = (typeof BUILT_IN_COMPILERS)[number];
 
-const COMPILERS: Readonly<Record<Name, { tool: CompilerName; on(backend: Backend): Translation }>> = {
-  naga: { tool: 'naga', on: (backend) => (backend === 'dawn' ? NAGA_TO_WGSL : NAGA_FROM_WGSL) },
-  'spirv-cross': {
-    tool: 'SPIRV-Cross',
-    on: (backend) => (backend === 'metal' ? crossTo('msl', CROSS_FLAGS) : crossTo('glsl', [])),
-  },
-  glslang: { tool: 'shaderc', on: () => frontEnd('hlsl') },
-  slang: {
-    tool: 'Slang',
-    on: (backend) => (backend === 'vulkan' ? frontEnd('slang') : slangTo(backend === 'dawn' ? 'wgsl' : 'msl')),
-  },
+/** A backend gets the translation into its own language, or else the first. */
+const COMPILERS: Readonly<Record<Name, { tool: CompilerName; translations: [Translation, ...Translation[]] }>> = {
+  naga: { tool: 'naga', translations: [NAGA_FROM_WGSL, NAGA_TO_WGSL] },
+  'spirv-cross': { tool: 'SPIRV-Cross', translations: [crossTo('glsl', []), crossTo('msl', CROSS_FLAGS)] },
+  glslang: { tool: 'shaderc', translations: [frontEnd('hlsl')] },
+  slang: { tool: 'Slang', translations: [frontEnd('slang'), slangTo('wgsl'), slangTo('msl')] },
 };
 
 export function builtInCompiler(name: Name): CompilerUnderTest {
-  const { tool, on } = COMPILERS[name];
+  const {
+    tool,
+    translations: [usual, ...others],
+  } = COMPILERS[name];
   return {
     name,
-    translationFor: on,
+    translationFor: (backend) => others.find(({ to }) => to === BACKEND_TRAITS[backend].dialect) ?? usual,
     async version() {
-      const { version, remedy } = await (await import('../compilers/describe.js')).describeCompiler(tool);
+      const { version, remedy } = await (await import('./describe.js')).describeCompiler(tool);
       if (remedy) throw new Unsupported(`${tool} cannot be used: ${remedy}`);
       // glslang is reached through shaderc, whose version is the one stated.
       return name === 'glslang' ? `in shaderc ${version?.replace(/^shaderc /, '')}` : (version ?? 'unknown');

@@ -1,30 +1,30 @@
-// The passes of a probe, as a script. The shaders are the same in each; only the buffers differ.
+// The passes of a probe, as a scene with no expectations. The shaders are the same in each; only the buffers differ.
 import { range } from '../base/collections.js';
 import { required } from '../base/errors.js';
-import { encodeValues } from '../compare/fields.js';
+import { decodeValues, encodeValues, scalarLayout } from '../compare/fields.js';
 import { writesDepth } from '../interface/leaves.js';
 import { REPORT_BINDING, TABLE_BINDING } from '../interface/probe.js';
-import { texelLayout } from '../job/formats.js';
-import type { ColorTarget, JobBuffer, JobImage } from '../job/job.js';
+import { formatOf, texelLayout } from '../job/formats.js';
 import type { Blend, Topology } from '../job/state.js';
-import type { Bind, Script, ScriptCommand, ScriptDraw, ScriptShader } from '../prepare/script.js';
+import type { DrawDefinition, ProgramDefinition, SceneDefinition, StepDefinition } from '../scene/definition.js';
 import { encode, ramp } from './codes.js';
 import { type Boundary, type ProbePlan, ROWS, type Writer } from './plan.js';
 
 export interface Pass {
   /** Codes come first; then one pass to tell interpolations apart, and one to see which bytes a record is read from. */
   readonly kind: 'code' | 'blend' | 'bytes';
-  /** Indices of the script's buffers and images. */
-  readonly report: number;
-  readonly records: ReadonlyMap<Boundary, number>;
+  /** Names of the scene's buffers and images. */
+  readonly report: string;
+  readonly records: ReadonlyMap<Boundary, string>;
   /** For each of the plan's targets; none outside the passes with codes. */
-  readonly targets: readonly number[];
+  readonly targets: readonly string[];
 }
 
-export interface ProbeScript {
-  readonly script: Script;
-  readonly passes: readonly Pass[];
-}
+/** The `shaders` of a step, from the indices of its stages in the plan. */
+export type ShadersOf = (stages: readonly number[]) => ProgramDefinition['shaders'];
+
+type Bind = NonNullable<ProgramDefinition['bind']>[number];
+type Targets = NonNullable<DrawDefinition['targets']>;
 
 const TOPOLOGIES: Readonly<Record<number, Topology>> = {
   1: 'point-list',
@@ -69,67 +69,70 @@ function tableOf(plan: ProbePlan, digit: number | undefined): Float32Array {
   return table;
 }
 
-class ScriptWriter {
-  readonly buffers: JobBuffer[] = [];
-  readonly images: JobImage[] = [];
-  readonly commands: ScriptCommand[] = [];
-  private readonly plan: ProbePlan;
-  private readonly shaders: readonly ScriptShader[];
+class SceneWriter {
+  readonly buffers: NonNullable<SceneDefinition['buffers']> = {};
+  readonly images: NonNullable<SceneDefinition['images']> = {};
+  readonly steps: StepDefinition[] = [];
 
-  constructor(plan: ProbePlan, shaders: readonly ScriptShader[]) {
-    [this.plan, this.shaders] = [plan, shaders];
-  }
+  constructor(
+    private readonly plan: ProbePlan,
+    private readonly shadersOf: ShadersOf,
+    private readonly clipY: DrawDefinition['clipY'],
+  ) {}
 
   pass(kind: Pass['kind'], digit: number): Pass {
     const { plan } = this;
     const label = kind === 'code' ? `code${digit}` : kind;
-    const table = this.buffer(
-      `${label}-table`,
-      new Uint8Array(tableOf(plan, kind === 'blend' ? undefined : digit).buffer),
-    );
-    const report = this.buffer(`${label}-report`, 4 * plan.reportWords);
-    const bind = [binding(TABLE_BINDING, table), binding(REPORT_BINDING, report)];
+    const [table, report] = [`${label}-table`, `${label}-report`];
+    this.buffers[table] = { type: 'f32', data: [...tableOf(plan, kind === 'blend' ? undefined : digit)] };
+    this.buffers[report] = { type: 'f32', count: plan.reportWords };
+    const bind = [
+      { binding: TABLE_BINDING, buffer: table },
+      { binding: REPORT_BINDING, buffer: report },
+    ];
     const records = kind === 'blend' ? new Map() : this.dispatches(label, bind, kind === 'bytes');
     const targets = kind === 'bytes' ? [] : this.draws(label, bind, digit, kind === 'code');
     return { kind, report, records, targets };
   }
 
-  private buffer(label: string, contents: Uint8Array | number): number {
-    const buffer = typeof contents === 'number' ? { size: contents } : { size: contents.length, data: contents };
-    return this.buffers.push({ label, ...buffer }) - 1;
+  private buffer(name: string, bytes: Uint8Array): string {
+    this.buffers[name] = { type: 'u32', data: decodeValues(scalarLayout('u32'), bytes) };
+    return name;
   }
 
-  private image(label: string, format: string): number {
-    return (
-      this.images.push({ label, format, dimension: '2d', size: [this.plan.width, 1, 1], mipLevels: 1, samples: 1 }) - 1
-    );
+  private image(name: string, format: string): string {
+    this.images[name] = { format, size: [this.plan.width, 1] };
+    return name;
   }
 
-  private dispatches(label: string, common: readonly Bind[], readsRamp: boolean): Map<Boundary, number> {
-    const written = new Map<Boundary, number>();
+  private dispatches(label: string, common: readonly Bind[], readsRamp: boolean): Map<Boundary, string> {
+    const written = new Map<Boundary, string>();
     const binds = new Map<unknown, Bind>();
     for (const boundary of this.plan.boundaries) {
       if (!boundary.link) continue;
       const [writer, reader] = [boundary.link.writer?.record, boundary.link.reader.record];
-      const size = 4 * Math.ceil((ROWS * Math.max(writer?.stride ?? 0, reader.stride)) / 4);
-      const name = `${label}-${boundary.stage}-buffer${reader.binding}`;
-      const buffer = this.buffer(name, size);
+      const count = Math.ceil((ROWS * Math.max(writer?.stride ?? 0, reader.stride)) / 4);
+      const buffer = `${label}-${boundary.stage}-buffer${reader.binding}`;
+      this.buffers[buffer] = { type: 'u32', count };
       written.set(boundary, buffer);
-      if (writer) binds.set(writer, binding(writer.binding, buffer));
-      binds.set(reader, binding(reader.binding, readsRamp ? this.buffer(`${name}-ramp`, ramp(size)) : buffer));
+      if (writer) binds.set(writer, { binding: writer.binding, buffer });
+      binds.set(reader, {
+        binding: reader.binding,
+        buffer: readsRamp ? this.buffer(`${buffer}-ramp`, ramp(4 * count)) : buffer,
+      });
     }
     for (const [at, { body }] of this.plan.stages.entries()) {
       if (body.stage !== 'compute') continue;
       const bind = [...common, ...body.records.map((record) => required(binds.get(record), "a record's buffer"))];
-      this.commands.push({ kind: 'dispatch', shaders: this.shaders.slice(at, at + 1), bind, groups: [ROWS, 1, 1] });
+      this.steps.push({ dispatch: { shaders: this.shadersOf([at]), bind, groups: [ROWS, 1, 1] } });
     }
     return written;
   }
 
   /** They step by instance, so every vertex has the same and a primitive's depth is level. */
-  private vertexBuffers(label: string, digit: number): ScriptDraw['vertexBuffers'] {
+  private vertexBuffers(label: string, digit: number): DrawDefinition['vertexBuffers'] {
     const { attributes: ports, attributeWriter, passes } = this.plan;
-    if (ports.length === 0) return [];
+    if (ports.length === 0) return undefined;
     const codes = new Map(
       attributeWriter.outputs.map((end, output) => [end, encode(codeOf(attributeWriter, output, 0), passes)]),
     );
@@ -143,19 +146,20 @@ class ScriptWriter {
       const padded = Buffer.concat([bytes], 8 * Math.ceil(bytes.length / 8));
       parts.push(padded);
       stride += padded.length;
-      return { location, format, offset: stride - padded.length };
+      return { location, format: required(formatOf(format).vertex, 'a vertex format'), offset: stride - padded.length };
     });
-    const buffer = this.buffer(`${label}-vertices`, Buffer.concat(parts));
-    return [{ buffer, offset: 0, stride, stepMode: 'instance', attributes }];
+    return [
+      { buffer: this.buffer(`${label}-vertices`, Buffer.concat(parts)), stride, stepMode: 'instance', attributes },
+    ];
   }
 
   /** A draw with no colours still needs an attachment. */
-  private unusedTarget(label: string): ColorTarget[] {
-    return [{ image: this.image(`${label}-unused`, 'r8unorm'), mipLevel: 0, writeMask: 0 }];
+  private unusedTarget(label: string): Targets {
+    return [{ image: this.image(`${label}-unused`, 'r8unorm'), writeMask: 0 }];
   }
 
   /** The targets of each draw. A second source needs a draw of its own. */
-  private targetGroups(label: string, images: readonly number[]): (ColorTarget | null)[][] {
+  private targetGroups(label: string, images: readonly string[]): Targets[] {
     const { targets } = this.plan;
     const first = range(images.length).filter((at) => targets[at]?.index === 0);
     const groups = [
@@ -166,67 +170,70 @@ class ScriptWriter {
     ];
     if (groups.length === 0) return [this.unusedTarget(label)];
     return groups.map((group) => {
-      const slots: (ColorTarget | null)[] = [];
+      const slots: Targets = [];
       for (const at of group) {
         const { location, index, ends } = required(targets[at], 'a target');
-        const attachment = { image: required(images[at], 'an image'), mipLevel: 0 };
-        if (index > 0) this.commands.push({ kind: 'clear', ...attachment, color: [1, 1, 1, 1] });
+        const image = required(images[at], 'an image');
+        if (index > 0) this.steps.push({ clear: { image, color: [1, 1, 1, 1] } });
         const writeMask = ends.reduce((mask, { component }) => mask | (1 << component), 0);
-        slots[location] = { ...attachment, writeMask, blend: index > 0 ? SECOND_SOURCE : undefined };
+        slots[location] = { image, writeMask, blend: index > 0 ? SECOND_SOURCE : undefined };
       }
       return Array.from(slots, (slot) => slot ?? null);
     });
   }
 
-  private draws(label: string, bind: readonly Bind[], digit: number, carriesCodes: boolean): number[] {
-    const { stages, targets, width, primitives, inputVertices } = this.plan;
-    const shaders = this.shaders.filter((_, at) => stages[at]?.stage !== 'compute' && !stages[at]?.alone);
-    const alone = this.shaders.filter((_, at) => stages[at]?.alone);
-    if (shaders.length + alone.length === 0) return [];
+  private draws(label: string, bind: Bind[], digit: number, carriesCodes: boolean): string[] {
+    const { stages, targets, primitives, inputVertices } = this.plan;
+    const drawn = range(stages.length).filter((at) => stages[at]?.stage !== 'compute' && !stages[at]?.alone);
+    const alone = range(stages.length).filter((at) => stages[at]?.alone);
+    if (drawn.length + alone.length === 0) return [];
     const has = (stage: string): boolean => stages.some(({ body }) => body.stage === stage);
-    const needsDepth = stages.some(({ entryPoint }) => writesDepth(entryPoint));
     // Every pixel stores its inputs in the same words, so only one is drawn where the values vary across it.
-    const count = inputVertices * (carriesCodes ? primitives : 1);
-    const patches = { topology: 'patch-list', patchSize: inputVertices } as const;
-    const shape = has('tessellation-control')
-      ? patches
-      : { topology: required(TOPOLOGIES[inputVertices], 'a topology') };
-    const depth = needsDepth ? { image: this.image(`${label}-depth`, 'depth32float'), mipLevel: 0 } : undefined;
-    let draw: Omit<ScriptDraw, 'targets'> = {
-      kind: 'draw',
-      ...{ shaders, bind, count, first: 0, instances: 1, firstInstance: 0, size: [width, 1] },
-      primitive: { ...shape, frontFace: 'ccw', cullMode: 'none' },
-      vertexBuffers: this.vertexBuffers(label, digit),
-      groups: has('mesh') ? [1, 1, 1] : undefined,
-      depthStencil: depth && { ...depth, depthCompare: 'always', depthWrite: true },
-    };
+    const vertices = inputVertices * (carriesCodes ? primitives : 1);
+    const shape = has('tessellation-control') ? { patchSize: inputVertices } : { topology: TOPOLOGIES[inputVertices] };
+    const draw = { bind, ...(has('mesh') ? { groups: [1, 1, 1] } : { vertices, ...shape }), clipY: this.clipY };
+    const needsDepth = stages.some(({ entryPoint }) => writesDepth(entryPoint));
+    const depthStencil = needsDepth
+      ? ({ image: this.image(`${label}-depth`, 'depth32float'), depthCompare: 'always' } as const)
+      : undefined;
+    const fetched = { vertexBuffers: this.vertexBuffers(label, digit) };
     if (alone.length > 0) {
       const unused = this.unusedTarget(`${label}-attributes`);
-      this.commands.push({ ...draw, shaders: alone, count: inputVertices, depthStencil: undefined, targets: unused });
-      draw = { ...draw, vertexBuffers: [] };
+      this.steps.push({
+        draw: { shaders: this.shadersOf(alone), ...draw, ...fetched, vertices: inputVertices, targets: unused },
+      });
     }
-    if (shaders.length === 0) return [];
+    if (drawn.length === 0) return [];
     const images = targets.map(({ location, index, format }) =>
       this.image(`${label}-target${location}${index ? '-src1' : ''}`, format),
     );
-    const groups = this.targetGroups(label, images);
-    for (const group of carriesCodes ? groups : groups.slice(0, 1)) this.commands.push({ ...draw, targets: group });
+    for (const group of this.targetGroups(label, images).slice(0, carriesCodes ? undefined : 1)) {
+      this.steps.push({
+        draw: {
+          shaders: this.shadersOf(drawn),
+          ...draw,
+          targets: group,
+          depthStencil,
+          ...(alone.length === 0 && fetched),
+        },
+      });
+    }
     return carriesCodes ? images : [];
   }
 }
 
-function binding(index: number, buffer: number): Bind {
-  return { set: 0, binding: index, descriptors: [{ buffer }] };
-}
-
-/** `shaders` has one for each of the plan's stages. The script reads nothing back: its user adds that. */
-export function scriptOf(plan: ProbePlan, shaders: readonly ScriptShader[]): ProbeScript {
-  const writer = new ScriptWriter(plan, shaders);
+/** The picture is the same either way up, so `clipY` can be whichever leaves the shaders untouched. */
+export function sceneOf(
+  plan: ProbePlan,
+  shadersOf: ShadersOf,
+  clipY?: DrawDefinition['clipY'],
+): { scene: SceneDefinition; passes: Pass[] } {
+  const writer = new SceneWriter(plan, shadersOf, clipY);
   const passes = range(plan.passes).map((digit) => writer.pass('code', digit));
   const hasVaryings = plan.boundaries.some(({ stage, inputs }) => stage === 'fragment' && inputs.length > 0);
   // On a point all interpolations are the same.
   if (hasVaryings && plan.corners.length > 1) passes.push(writer.pass('blend', 0));
   if (plan.boundaries.some(({ link }) => link)) passes.push(writer.pass('bytes', 0));
-  const { buffers, images, commands } = writer;
-  return { script: { buffers, images, samplers: [], requirements: [], commands }, passes };
+  const { buffers, images, steps } = writer;
+  return { scene: { buffers, images, steps }, passes };
 }
