@@ -1,6 +1,7 @@
 // Chooses an adapter and opens a device on it.
 import { create } from 'webgpu';
 import { chooseDevice, type Device, type DeviceReport, messageOf } from '../../src/job/runner.js';
+import { leaveWorkingFolder } from '../common/folder.js';
 
 /** The limits that decide whether a stage interface is legal. They stay at WebGPU's defaults, as in the checker. */
 const INTERFACE_LIMITS = new Set(['maxInterStageShaderVariables', 'maxVertexAttributes', 'maxColorAttachments']);
@@ -39,6 +40,7 @@ function limitsOf(limits: GPUSupportedLimits): [string, number][] {
 }
 
 export async function openDevice(pattern: string | undefined): Promise<{ device: GPUDevice; report: DeviceReport }> {
+  leaveWorkingFolder();
   const candidates: { adapter: GPUAdapter; device: Device }[] = [];
   for (const name of await adapterNames()) {
     const adapter = await requestAdapter(name);

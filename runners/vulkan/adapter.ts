@@ -4,7 +4,7 @@ import { SUBGROUP_FEATURES, VK, VK_FORMATS } from './api.generated.js';
 import { STAGE_BITS } from './enums.js';
 import { CORE_FEATURES, EXTENSIONS } from './features.generated.js';
 import { type FeatureStruct, queryFeatures, VULKAN_1_0_FEATURES } from './features.js';
-import { type Instance, NEWEST_MINOR } from './instance.js';
+import { type Instance, minorOf } from './instance.js';
 import { enumerate, type Handle, pack, query, type StructName, type Unpacked } from './structs.js';
 
 export const PORTABILITY_SUBSET = 'VK_KHR_portability_subset';
@@ -39,7 +39,7 @@ export class Adapter {
     this.handle = handle;
     const properties = query('VkPhysicalDeviceProperties', (out) => vk.vkGetPhysicalDeviceProperties(handle, out));
     const { apiVersion, deviceName, deviceType, driverVersion, limits } = properties;
-    this.minor = Math.min((apiVersion >> 12) & 0x3ff, NEWEST_MINOR);
+    this.minor = Math.min(minorOf(apiVersion), instance.minor);
     this.limits = limits;
     const extensions = enumerate('VkExtensionProperties', (count, items) =>
       vk.vkEnumerateDeviceExtensionProperties(handle, 0, count, items),

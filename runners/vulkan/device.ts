@@ -12,6 +12,11 @@ const LEFT_OFF = new Set([
   'bufferDeviceAddressMultiDevice',
   'protectedMemory',
   'pipelineProtectedAccess',
+  // Some devices cannot have these beside `robustBufferAccess` (VUID-VkDeviceCreateInfo-robustBufferAccess-10247).
+  'descriptorBindingUniformBufferUpdateAfterBind',
+  'descriptorBindingStorageBufferUpdateAfterBind',
+  'descriptorBindingUniformTexelBufferUpdateAfterBind',
+  'descriptorBindingStorageTexelBufferUpdateAfterBind',
 ]);
 
 type Create = (device: Handle, info: Handle, allocator: Handle, out: Handle) => number;

@@ -10,10 +10,14 @@ const LAYER = 'VK_LAYER_KHRONOS_validation';
 const PORTABILITY = 'VK_KHR_portability_enumeration';
 
 /** The newest Vulkan 1.x whose features the generated tables know. */
-export const NEWEST_MINOR = Math.max(...Object.keys(CORE_FEATURES).map(Number));
+const NEWEST_MINOR = Math.max(...Object.keys(CORE_FEATURES).map(Number));
+
+export const minorOf = (version: number): number => (version >> 12) & 0x3ff;
 
 export interface Instance {
   readonly vk: Commands;
+  /** The newest Vulkan 1.x that may be used. Layers refuse what came after them. */
+  readonly minor: number;
   readonly extensions: ReadonlySet<string>;
   readonly physicalDevices: readonly Handle[];
   /** Whether the layers answered a deliberate mistake. */
@@ -52,12 +56,12 @@ function layerSettings(vk: Commands): { extension: string; pNext: Handle } {
   return { extension: 'VK_EXT_layer_settings', pNext: pack('VkLayerSettingsCreateInfoEXT', { pSettings }) };
 }
 
-function create(vk: Commands, portability: boolean, layers: boolean): Handle {
+function create(vk: Commands, portability: boolean, layers: boolean, minor: number): Handle {
   const settings = layers ? layerSettings(vk) : undefined;
   const info = pack('VkInstanceCreateInfo', {
     pNext: settings?.pNext,
     flags: portability ? VK.INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR : 0,
-    pApplicationInfo: { pApplicationName: 'interstage', apiVersion: (1 << 22) | (NEWEST_MINOR << 12) },
+    pApplicationInfo: { pApplicationName: 'interstage', apiVersion: (1 << 22) | (minor << 12) },
     ppEnabledLayerNames: layers ? [LAYER] : [],
     ppEnabledExtensionNames: [
       ...(portability ? [PORTABILITY] : []),
@@ -84,9 +88,9 @@ function listen(vk: Commands, instance: Handle, errors: string[]): void {
 }
 
 /** Null if the layers are not installed, or do not load. */
-function createWithLayers(vk: Commands, portability: boolean): Handle | null {
+function createWithLayers(vk: Commands, portability: boolean, minor: number): Handle | null {
   try {
-    return create(vk, portability, true);
+    return create(vk, portability, true, minor);
   } catch (error) {
     if (error instanceof VulkanError) return null;
     throw error;
@@ -98,8 +102,12 @@ export function openInstance(wantsValidation: boolean): Instance {
   const extensions = extensionsOf(global);
   const portability = extensions.has(PORTABILITY);
   try {
-    const layered = wantsValidation ? createWithLayers(global, portability) : null;
-    const handle = layered ?? create(global, portability, false);
+    const layers = enumerate('VkLayerProperties', global.vkEnumerateInstanceLayerProperties);
+    const layer = wantsValidation ? layers.find(({ layerName }) => layerName === LAYER) : undefined;
+    const capped = layer ? Math.min(minorOf(layer.specVersion), NEWEST_MINOR) : NEWEST_MINOR;
+    const layered = layer ? createWithLayers(global, portability, capped) : null;
+    const minor = layered ? capped : NEWEST_MINOR;
+    const handle = layered ?? create(global, portability, false, minor);
     const vk = instanceCommands(handle);
     const physicalDevices = enumerateHandles((count, items) => vk.vkEnumeratePhysicalDevices(handle, count, items));
     const errors: string[] = [];
@@ -110,7 +118,7 @@ export function openInstance(wantsValidation: boolean): Instance {
       vk.vkGetPhysicalDeviceFeatures2(physicalDevices[0], pack('VkPhysicalDeviceProperties2', {}));
     }
     const takeErrors = (): string[] => errors.splice(0);
-    return { vk, extensions, physicalDevices, validation: takeErrors().length > 0, takeErrors };
+    return { vk, minor, extensions, physicalDevices, validation: takeErrors().length > 0, takeErrors };
   } catch (error) {
     if (!(error instanceof VulkanError)) throw error;
     throw new Unsupported(`no Vulkan driver works here (${error.message}); run \`interstage setup\``);

@@ -1,13 +1,14 @@
 import type { Job, Outcome } from '../../src/job/job.js';
 import { chooseDevice, type DeviceReport, type Runner, type RunnerOptions, Unsupported } from '../../src/job/runner.js';
+import { leaveWorkingFolder } from '../common/folder.js';
 import { Recent } from '../common/recent.js';
 import { Adapter } from './adapter.js';
-import { LogicalDevice } from './device.js';
+import { LogicalDevice, Scope } from './device.js';
 import { Executor } from './executor.js';
 import { type Instance, openInstance } from './instance.js';
 import { VulkanError } from './loader.js';
 import { extensionsFor } from './needs.js';
-import { releaseScratch } from './structs.js';
+import { pack, packBytes, releaseScratch } from './structs.js';
 
 /** Logical devices with further extensions, beside the standing one. */
 const FURTHER_DEVICES = 2;
@@ -32,13 +33,35 @@ function openExecutor(adapter: Adapter, extensions: readonly string[], cache: bo
   }
 }
 
+/** A SPIR-V 1.0 header and `OpCapability Shader`. It lacks a memory model, which only spirv-val notices. */
+const INVALID_MODULE = Uint32Array.of(0x07230203, 0x10000, 0, 1, 0, 0x20011, 1);
+
+/** The layers can be loaded, and yet be told to leave out their core checks or those of shaders. */
+function checksShaders({ vk, handle, adapter }: LogicalDevice): boolean {
+  const scope = new Scope(handle);
+  const info = pack('VkShaderModuleCreateInfo', {
+    codeSize: INVALID_MODULE.byteLength,
+    pCode: packBytes(INVALID_MODULE),
+  });
+  try {
+    scope.create(vk.vkCreateShaderModule, vk.vkDestroyShaderModule, info);
+  } catch (error) {
+    if (!(error instanceof VulkanError)) throw error;
+  }
+  scope.destroy();
+  return adapter.instance.takeErrors().length > 0;
+}
+
 export function openVulkan(options: RunnerOptions): Runner {
+  leaveWorkingFolder();
   const instance = openInstance(options.validation);
   const adapters = usableAdapters(instance);
   const adapter = chooseDevice(adapters, options.device);
   const { standingExtensions } = adapter;
   const standing = openExecutor(adapter, standingExtensions, options.cache);
   const further = new Recent<Executor>(FURTHER_DEVICES, (executor) => executor.destroy());
+  // What the layers said of our own start is no fault of the first scene.
+  for (const message of instance.takeErrors()) console.error(message);
   const limits = Object.entries(adapter.limits).flatMap(([name, value]) =>
     typeof value === 'number'
       ? [[name, value] as const]
@@ -47,12 +70,10 @@ export function openVulkan(options: RunnerOptions): Runner {
   const report: DeviceReport = {
     device: adapter.device,
     candidates: adapters.map(({ device }) => device),
-    validation: instance.validation,
+    validation: instance.validation && checksShaders(standing.device),
     features: [...new Set([...standing.device.features, ...adapter.core, ...adapter.extensions])],
     limits: Object.fromEntries(limits),
   };
-  // What the layers said of our own start is no fault of the first scene.
-  for (const message of instance.takeErrors()) console.error(message);
 
   async function run(job: Job): Promise<Outcome> {
     releaseScratch();

@@ -1,5 +1,6 @@
 // The drivers and layers that a runner's process is started with.
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
 import { BACKEND_TRAITS } from '../backends/backends.js';
 import {
   driverManifests,
@@ -7,9 +8,23 @@ import {
   hasGpu,
   installedPrefixes,
   machinePrefixes,
+  pathList,
   prepend,
 } from '../compilers/environment.js';
 import type { Backend } from '../job/runner.js';
+import { chooseLayers } from './layer-path.js';
+import { fixLayerSettings } from './layer-settings.js';
+
+/** The variables with which users point the loader, the linker or a driver at files. */
+const PATH_VARIABLE = /^(VK_\w+_(FILES|FILENAMES|PATH)|(DY)?LD_\w*LIBRARY_PATH|MVK_CONFIG_SHADER_DUMP_DIR)$/;
+
+/** A runner leaves the working folder, so what the user named from there needs its whole path. */
+function resolvePaths(environment: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(environment).filter((each) => PATH_VARIABLE.test(each))) {
+    const paths = pathList(environment[name]).map((path) => (existsSync(path) ? resolve(path) : path));
+    environment[name] = paths.join(delimiter);
+  }
+}
 
 /** Dawn refuses Debian 12's lavapipe, and SwiftShader lacks tessellation and geometry: each backend gets its own. */
 function installedDrivers(backend: Backend): string[] {
@@ -28,11 +43,12 @@ export function runnerEnvironment(backend: Backend): NodeJS.ProcessEnv {
   const others = process.platform === 'darwin' ? machinePrefixes() : VULKAN_SDK ? [VULKAN_SDK] : [];
   const prefixes = [...installedPrefixes(), ...others];
   const environment = environmentWith(prefixes);
+  resolvePaths(environment);
+  fixLayerSettings(environment);
   // On Windows the installers register drivers and layers with the loader.
   if (process.platform === 'win32') return environment;
 
-  const layers = prefixes.map((prefix) => join(prefix, 'share/vulkan/explicit_layer.d'));
-  prepend(environment, environment.VK_LAYER_PATH ? 'VK_LAYER_PATH' : 'VK_ADD_LAYER_PATH', layers);
+  chooseLayers(environment, prefixes);
   if (environment.VK_DRIVER_FILES || environment.VK_ICD_FILENAMES) return environment;
   if (process.platform === 'darwin') {
     prepend(environment, 'VK_ADD_DRIVER_FILES', VULKAN_SDK ? driverManifests(VULKAN_SDK) : []);
