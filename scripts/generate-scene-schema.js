@@ -30,6 +30,27 @@ function declare(trail, body) {
 
 const literal = (value) => JSON.stringify(value);
 
+/** A longer list is written as products of first and last parts, such as `${'r8' | 'rg8'}${'unorm' | 'uint'}`. */
+const LONGEST_PLAIN_ENUM = 32;
+
+function productsOf(words, pattern) {
+  const split = words.map((word) => pattern.exec(word).slice(1));
+  const union = (parts) => parts.map(literal).join(' | ');
+  const tailsOf = (head) => union(split.filter(([each]) => each === head).map(([, tail]) => tail));
+  const heads = [...new Set(split.map(([head]) => head))];
+  return [...new Set(heads.map(tailsOf))]
+    .map((tails) => `\`\${${union(heads.filter((head) => tailsOf(head) === tails))}}\${${tails}}\``)
+    .join(' | ');
+}
+
+/** Formats part after their last digit, and vertex formats before their first. */
+function unionOf(words) {
+  if (words.length <= LONGEST_PLAIN_ENUM) return words.map(literal).join(' | ');
+  return [/^(.*?)(\D*)$/, /^(\D*)(.*)$/]
+    .map((pattern) => productsOf(words, pattern))
+    .sort((a, b) => a.length - b.length)[0];
+}
+
 function membersOf({ properties, required = [] }, trail) {
   const members = Object.entries(properties).map(([key, member]) => {
     const comment = member.description ? `/** ${member.description} */\n` : '';
@@ -46,7 +67,7 @@ function typeOf(node, trail) {
   if (node.anyOf) return node.anyOf.map((form) => typeOf(form, trail)).join(' | ');
   if ('const' in node) return literal(node.const);
   if (node.enum) {
-    const union = node.enum.map(literal).join(' | ');
+    const union = unionOf(node.enum);
     return node.enum.length > LONGEST_INLINE_ENUM ? declare(trail, union) : union;
   }
   if (Array.isArray(node.type)) return node.type.map((type) => typeOf({ ...node, type }, trail)).join(' | ');

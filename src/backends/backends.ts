@@ -32,13 +32,11 @@ export interface BackendTraits {
   readonly varyingLocations: number;
 }
 
-const BASIC_STAGES: readonly Stage[] = ['vertex', 'fragment', 'compute'];
-
 export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
   dawn: {
     target: 'webgpu',
     dialect: 'wgsl',
-    stages: BASIC_STAGES,
+    stages: ['vertex', 'fragment', 'compute'],
     software: 'swiftshader',
     clipY: 'up',
     allowsShortColors: false,
@@ -66,7 +64,7 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
   metal: {
     target: 'metal',
     dialect: 'msl',
-    stages: BASIC_STAGES,
+    stages: ['vertex', 'fragment', 'compute'],
     platforms: ['darwin', 'linux'],
     hardwarePlatforms: ['darwin'],
     clipY: 'up',

@@ -1,5 +1,5 @@
 // Imported first by the launcher: a runner takes longer to open its device than the command line takes to load, so
-// those that `run` is likely to want start now. A wrong guess costs only a process that is ended at once.
+// those that `run` is likely to want start now. See "Start-up" in docs/architecture.md.
 import { forkAhead, launchOf } from '../harness/fork.js';
 import { BACKENDS } from '../job/runner.js';
 

@@ -2,7 +2,7 @@
 
 import { BACKEND_TRAITS } from '../backends/backends.js';
 import { required, Unsupported } from '../base/errors.js';
-import type { CompilerName } from './describe.js';
+import { type CompilerName, describeCompiler } from './describe.js';
 import type { BUILT_IN_COMPILERS, CompilerInput, CompilerUnderTest, Translation } from './under-test.js';
 import { wordsOf } from './words.js';
 
@@ -63,7 +63,7 @@ export function builtInCompiler(name: Name): CompilerUnderTest {
     name,
     translationFor: (backend) => others.find(({ to }) => to === BACKEND_TRAITS[backend].dialect) ?? usual,
     async version() {
-      const { version, remedy } = await (await import('./describe.js')).describeCompiler(tool);
+      const { version, remedy } = await describeCompiler(tool);
       if (remedy) throw new Unsupported(`${tool} cannot be used: ${remedy}`);
       // glslang is reached through shaderc, whose version is the one stated.
       return name === 'glslang' ? `in shaderc ${version?.replace(/^shaderc /, '')}` : (version ?? 'unknown');

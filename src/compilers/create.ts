@@ -10,15 +10,13 @@ import type { Compiled, Compilers } from './compilers.js';
 import { tooLarge } from './includes.js';
 import { languageOf } from './language.js';
 import { compileGlsl, compileHlsl } from './shaderc.js';
+import { compileSlang } from './slang.js';
 import type { Language, ShaderSource } from './source.js';
 import { assemble, disassemble, link, optimize, validate } from './spirv-tools.js';
 import { environmentOfAssembly } from './target-environment.js';
 import { CompilerError, CompilerFailure } from './tool.js';
+import { spirvCross, spirvToWgsl, wgslToSpirv } from './translators.js';
 import { wordsOf } from './words.js';
-
-// Each module costs a warm run about a millisecond, so those that few runs need wait until they are called.
-const slang = (): Promise<typeof import('./slang.js')> => import('./slang.js');
-const translators = (): Promise<typeof import('./translators.js')> => import('./translators.js');
 
 function lineSpan(source: SourceText, line: number): Span | undefined {
   const match = Array.from(source.text.matchAll(/.*(?:\r\n?|\n|$)/g))[line - 1];
@@ -94,15 +92,14 @@ async function compileText(
     case 'hlsl':
       return compileHlsl(cache, source, text);
     case 'slang':
-      return (await slang()).compileSlang(cache, source, text, 'spirv');
+      return compileSlang(cache, source, text, 'spirv');
     case 'spirv-assembly': {
       const code = await assemble(cache, text.text, source.targetEnvironment ?? environmentOfAssembly(text.text));
       return [{ language, dialect: 'spirv', code, source: text }];
     }
-    case 'wgsl':
-    case 'msl': {
+    default: {
       const { selfContainedMsl, selfContainedWgsl } = await import('./self-contained.js');
-      const whole = (language === 'wgsl' ? selfContainedWgsl : selfContainedMsl)(text, source.defines ?? {});
+      const whole = { wgsl: selfContainedWgsl, msl: selfContainedMsl }[language](text, source.defines ?? {});
       return [{ language, dialect: language, code: whole.text, source: whole }];
     }
   }
@@ -134,12 +131,11 @@ export function createCompilers(options: { readonly cache: boolean | 'memory' })
     compile: (source) => compile(cache, source),
     async translateSlang(source, to) {
       const text = textOf(source);
-      return about(text, async () => (await slang()).compileSlang(cache, source, text, to));
+      return about(text, () => compileSlang(cache, source, text, to));
     },
-    spirvToWgsl: (words, file) => about(file, async () => (await translators()).spirvToWgsl(cache, words)),
-    wgslToSpirv: (text, file) => about(file, async () => (await translators()).wgslToSpirv(cache, text)),
-    spirvCross: (words, crossOptions, file) =>
-      about(file, async () => (await translators()).spirvCross(cache, words, crossOptions)),
+    spirvToWgsl: (words, file) => about(file, () => spirvToWgsl(cache, words)),
+    wgslToSpirv: (text, file) => about(file, () => wgslToSpirv(cache, text)),
+    spirvCross: (words, crossOptions, file) => about(file, () => spirvCross(cache, words, crossOptions)),
     optimize: (words, flags, file) => about(file, () => optimize(cache, words, flags)),
     link: (modules, file) => about(file, () => link(modules)),
     validate: (words, environment = 'vulkan1.3') => about('SPIR-V module', () => validate(cache, words, environment)),

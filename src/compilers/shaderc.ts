@@ -1,4 +1,5 @@
 // GLSL and HLSL to SPIR-V: through shaderc's library, or through `glslc` where that does not load.
+
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { decodeText } from '../base/files.js';
@@ -7,6 +8,7 @@ import { ShaderError } from '../interface/shader-error.js';
 import type { SourceText } from '../interface/source.js';
 import { type Cache, noCache, type Output } from './cache.js';
 import type { Compiled } from './compilers.js';
+import { findEntries } from './entry-points.js';
 import { contentOf, gatherUnit, INCLUDE, type Unit, withoutComments } from './includes.js';
 import { STAGE_EXTENSIONS, stageOf } from './language.js';
 import type { ShaderSource } from './source.js';
@@ -133,7 +135,6 @@ export async function compileHlsl(cache: Cache, source: ShaderSource, text: Sour
     text.text.includes('#') || Object.keys(source.defines ?? {}).length > 0
       ? await run(cache, unit, { ...optionsFor(source, unit, 'hlsl', 'vertex'), preprocess: true }, decodeText)
       : text.text;
-  const { findEntries } = await import('./entry-points.js');
   const shifts = shiftsFor(expanded);
   return Promise.all(
     findEntries(expanded, source).map(async (entry): Promise<Compiled> => {

@@ -1,4 +1,5 @@
 // Runs scenes on backends, and gives each pair exactly one result.
+
 import { basename, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { ExpectedImages } from '../compare/expected-images.js';
@@ -6,6 +7,7 @@ import { type Scene, SceneError, type TestCase } from '../scene/scene.js';
 import { type BackendOptions, closeAll, openBackends } from './backends.js';
 import { forEachConcurrently } from './concurrency.js';
 import { digestOf } from './discover.js';
+import { evidenceOf } from './evidence.js';
 import { defaultJobs, type Harness } from './harness.js';
 import { verdictOn } from './judge.js';
 import { loadScene } from './load.js';
@@ -71,7 +73,6 @@ async function tryTrial(scene: string, testCase: TestCase, harness: Harness, opt
   while (attempts.length <= retries && attempts.at(-1) !== 'pass' && verdict.status !== known) {
     attempts.push((await harness.judge(testCase, { file: scene, expectedImages })).verdict.status);
   }
-  const { evidenceOf } = await import('./evidence.js');
   const shaders = await evidenceOf(prepared?.traces ?? [], compilers).catch(() => undefined);
   const findings = { ...verdict, shaders, attempts: attempts.length > 1 ? attempts : undefined };
   if (attempts.at(-1) !== 'pass') return findings;

@@ -4,7 +4,7 @@ import { messageOf, Unsupported } from '../base/errors.js';
 import type { Job, Outcome } from './job.js';
 
 export { messageOf, Rejected, required, Unsupported } from '../base/errors.js';
-export { halfBits } from '../base/half.js';
+export { halfBits } from '../base/numbers.js';
 
 export const BACKENDS = ['dawn', 'vulkan', 'metal'] as const;
 export type Backend = (typeof BACKENDS)[number];

@@ -1,5 +1,7 @@
 // The arguments that tell SPIRV-Cross, which sees one stage at a time, what the stage before writes.
+
 import { groupBy } from '../base/collections.js';
+import { traitsOf } from '../dialects/dialects.js';
 import { isValue } from '../interface/leaves.js';
 import type { Stage } from '../interface/module.js';
 import type { EntryPlan, Slot } from '../interface/plan.js';
@@ -37,7 +39,7 @@ function argumentsFor(slots: readonly Slot[]): string[] {
  * since SPIRV-Cross leaves out of the record any input that the code does not use, declared or not.
  */
 export function shaderInputOverrides(plans: readonly EntryPlan[]): ShaderInputOverrides[] {
-  const spirv = plans.filter(({ entryPoint }) => entryPoint.dialect === 'spirv');
+  const spirv = plans.filter(({ entryPoint }) => traitsOf(entryPoint).io === 'variables');
   const slotsOf = ({ entryPoint, direction }: Side): Slot[] =>
     spirv
       .flatMap((plan) => (plan.entryPoint === entryPoint ? plan[direction].slots : []))

@@ -11,6 +11,7 @@ import type { PipelineConstant, PipelineStage, ShaderModule } from '../interface
 import { ShaderError } from '../interface/shader-error.js';
 import type { SourceText } from '../interface/source.js';
 import { inPipelineOrder, partOf } from '../targets/order.js';
+import { correctRemainders } from './hlsl.js';
 import type { Constants, ScriptShader } from './script.js';
 
 export interface LoadedStage extends PipelineStage {
@@ -44,7 +45,6 @@ function isSame(a: Compiled['code'], b: Compiled['code']): boolean {
 async function compile(shader: ScriptShader, compilers: Compilers): Promise<Compiled[]> {
   const all = await compilers.compile(shader);
   if (all[0]?.language !== 'hlsl') return all;
-  const { correctRemainders } = await import('./hlsl.js');
   return all.map((each) => (isSpirv(each) ? { ...each, code: correctRemainders(each.code) } : each));
 }
 

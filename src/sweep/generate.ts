@@ -27,7 +27,7 @@ const DEEPEST = 4;
 const RAMP = 200;
 
 /** What one random shape is made from. */
-interface Workshop {
+interface Generation {
   readonly random: Random;
   readonly profile: Profile;
   /** The most fields of a port. */
@@ -36,17 +36,21 @@ interface Workshop {
   readonly structs: ShapeType[];
 }
 
-function randomType(shop: Workshop, scalars: readonly Scalar[], depth: number): ShapeType {
-  const { random, structs } = shop;
+function randomType(generation: Generation, scalars: readonly Scalar[], depth: number): ShapeType {
+  const { random, structs } = generation;
   if (depth === DEEPEST || random.percent(40 + 10 * depth)) {
     if (!random.percent(12)) return vector(random.percent(50) ? 'f32' : random.pick(scalars), random.between(1, 4));
     return { kind: 'matrix', scalar: 'f32', columns: random.between(2, 4), rows: random.between(2, 4) };
   }
   if (random.percent(40)) {
-    return { kind: 'array', element: randomType(shop, scalars, depth + 1), length: random.pick([1, 2, 2, 2, 3, 4]) };
+    return {
+      kind: 'array',
+      element: randomType(generation, scalars, depth + 1),
+      length: random.pick([1, 2, 2, 2, 3, 4]),
+    };
   }
   if (structs.length > 0 && random.percent(20)) return random.pick(structs);
-  const members = range(random.between(1, 3)).map(() => ({ type: randomType(shop, scalars, depth + 1) }));
+  const members = range(random.between(1, 3)).map(() => ({ type: randomType(generation, scalars, depth + 1) }));
   return { kind: 'struct', members };
 }
 
@@ -65,15 +69,15 @@ function flatWhereNeeded(field: Field, keepsIntegers: boolean): Field {
   return needed ? { ...field, interpolation: 'flat' } : field;
 }
 
-function randomField(shop: Workshop, boundary: PortBoundary, last: Field | undefined): Field {
-  const { random, profile } = shop;
+function randomField(generation: Generation, boundary: PortBoundary, last: Field | undefined): Field {
+  const { random, profile } = generation;
   const glsl = profile.language === 'glsl';
   const core = last && coreOf(last.type);
   if (glsl && last && core?.kind === 'vector' && core.width < 4 && random.percent(40)) {
     const narrow = vector(core.scalar, random.between(1, 4 - core.width));
     return { ...last, type: random.percent(50) ? withCore(last.type, narrow) : narrow, packed: true };
   }
-  const type = randomType(shop, scalarsFor(profile, boundary), 0);
+  const type = randomType(generation, scalarsFor(profile, boundary), 0);
   const inner = coreOf(type);
   const isBlock = glsl && inner.kind === 'struct' && random.percent(50);
   const field = { type: isBlock ? withCore(type, { ...inner, block: true }) : type };
@@ -130,14 +134,14 @@ function wrappedColor(random: Random): Field {
 }
 
 /** Grows by proposals, each kept if the port is still legal. */
-function randomPort(shop: Workshop, boundary: PortBoundary, plain: Port): Port {
-  const { random, profile, size } = shop;
+function randomPort(generation: Generation, boundary: PortBoundary, plain: Port): Port {
+  const { random, profile, size } = generation;
   const between = boundary.writer !== undefined && boundary.reader !== undefined;
   let port: Port = { fields: [] };
   const propose = (change: Partial<Port>): void => {
     const next = { ...port, ...change };
-    const mute = between && next.fields.length > 0 && !isReadPerVertex(next);
-    if (!mute && isLegalPort(next, boundary, profile)) port = next;
+    const unread = between && next.fields.length > 0 && !isReadPerVertex(next);
+    if (!unread && isLegalPort(next, boundary, profile)) port = next;
   };
   if (boundary.role === 'colors') {
     port = plain;
@@ -145,14 +149,14 @@ function randomPort(shop: Workshop, boundary: PortBoundary, plain: Port): Port {
   }
   const wanted = between ? random.between(1, size) : random.percent(40) ? 0 : random.between(1, Math.min(size, 4));
   for (let tries = 0; tries < 3 * wanted && port.fields.length < wanted; tries++) {
-    propose({ fields: [...port.fields, randomField(shop, boundary, port.fields.at(-1))] });
+    propose({ fields: [...port.fields, randomField(generation, boundary, port.fields.at(-1))] });
   }
   if (port.fields.length === 0) return plain;
   for (const key of ['implicit', 'dense', 'loose', 'nestedPosition']) if (random.percent(15)) propose({ [key]: true });
   for (let edits = random.between(0, 5 * port.fields.length); edits > 0; edits--) {
     propose({ fields: editOne(port.fields, random) });
   }
-  shop.structs.push(...allFields(port.fields).flatMap(({ type }) => (type.kind === 'struct' ? [type] : [])));
+  generation.structs.push(...allFields(port.fields).flatMap(({ type }) => (type.kind === 'struct' ? [type] : [])));
   return port;
 }
 
@@ -160,8 +164,8 @@ function randomShape(profile: Profile, random: Random, size: number): Shape {
   const [simplest = [], ...longer] = pipelinesFor(profile);
   const stages = longer.length > 0 && random.percent(Math.min(60, 25 * longer.length)) ? random.pick(longer) : simplest;
   const plain = plainShape(profile, stages);
-  const shop = { random, profile, size, structs: [] };
-  const ports = plain.ports.map((port, index) => randomPort(shop, boundaryAt(stages, index), port));
+  const generation = { random, profile, size, structs: [] };
+  const ports = plain.ports.map((port, index) => randomPort(generation, boundaryAt(stages, index), port));
   const styles = CODING_STYLES.filter(
     (style) => allowsStyle(style, profile) && random.percent(style === 'one-file' ? 50 : 30),
   );

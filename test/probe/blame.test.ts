@@ -1,17 +1,21 @@
 // Translators, MoltenVK's dumps, and what `--keep` leaves.
+
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { legalize } from '../../src/api/legalize.js';
+import { readPipelines } from '../../src/api/shaders.js';
 import { packagePath } from '../../src/base/files.js';
+import { configuredCompiler } from '../../src/compilers/configured.js';
 import { createCompilers } from '../../src/compilers/create.js';
 import { contentOf } from '../../src/compilers/words.js';
 import { encodeModule } from '../../src/dialects/spirv/encode.js';
 import { parseModule } from '../../src/dialects/spirv/parse.js';
 import { runScene } from '../../src/harness/suite.js';
 import { keepProbe } from '../../src/probe/keep.js';
+import { Probe } from '../../src/probe/probe.js';
 import { renderProbe } from '../../src/report/wiring.js';
 import { probeOf, SWAP, shaders, useProbe, wires } from './support.js';
 
@@ -97,6 +101,68 @@ describe('a compiler under test', () => {
 
   test('must read the dialect', async () => {
     await expect(probeOf(SWAP.wgsl, { compiler: 'spirv-cross' })).rejects.toThrow('must be SPIR-V');
+  });
+});
+
+describe("a user's own compiler", () => {
+  const io = (way) => `layout(location = 1) ${way} vec2 a; layout(location = 4) ${way} vec2 b; void main() {}`;
+  const GLSL = shaders({ vert: io('out'), frag: io('in') });
+  const WGSL = [
+    {
+      ...SWAP.wgsl[0],
+      content: SWAP.wgsl[0].content.replace('(1) b: vec2f, @location(4) a', '(1) a: vec2f, @location(4) b'),
+    },
+  ];
+
+  /** Runs a script over the text of each stage. With `swaps`, it exchanges two locations in the fragment stage. */
+  async function probeThrough(inputs, backend, from, swaps) {
+    const script = join(scratch, `compiler-${swaps}.cjs`);
+    writeFileSync(
+      script,
+      `const text = require('fs').readFileSync(0, 'utf8');
+      const swap = (all) => all.replace(/(location\\W+)([14])/g, (_, head, number) => head + (5 - number));
+      process.stdout.write(${swaps} && process.argv[2] === 'frag' ? swap(text) : text);`,
+    );
+    const compiler = configuredCompiler('mine', { command: [script, '{stage}'], from, to: from }, scratch);
+    const { pipelines } = await readPipelines(inputs, 'vulkan', {});
+    const probing = await Probe.of([pipelines[0].stages], { compiler });
+    return probing.runOn([await harness(backend)]);
+  }
+
+  // WGSL is given the probe's own shaders, and GLSL the user's sources.
+  describe.each([
+    ['wgsl', WGSL, 'dawn'],
+    ['glsl', GLSL, 'vulkan'],
+  ])('that reads %s', (from, inputs, backend) => {
+    test('is run beside the shaders as they are', async () => {
+      const result = await probeThrough(inputs, backend, from, false);
+      expect(result.verdict).toBe('sound');
+      expect(result.runs.map(({ translator, status }) => `${translator} ${status}`)).toEqual([
+        'null measured',
+        'mine measured',
+      ]);
+      expect(await replay(result)).toEqual({ [backend]: 'pass' });
+    });
+
+    test('is blamed for the inputs that it crosses', async () => {
+      const result = await probeThrough(inputs, backend, from, true);
+      expect(
+        result.blame.rows
+          .map(({ cells }) => cells.at(-1).wire)
+          .map(({ input, from }) => `${input} <- ${from}`)
+          .sort(),
+      ).toEqual(['a.x <- b.x', 'a.y <- b.y', 'b.x <- a.x', 'b.y <- a.y']);
+      expect(render(result)).toContain('This is the fault of mine');
+      expect(await replay(result)).toEqual({ [backend]: 'fail' });
+    });
+  });
+
+  test("Slang's own WGSL is probed", async () => {
+    const content = `struct V { float4 at : SV_Position; float2 uv : UV; };
+      [shader("vertex")] V vs() { V v; v.at = 0; v.uv = 0; return v; }
+      [shader("fragment")] float4 fs(V v) : SV_Target { return v.uv.xyxy; }`;
+    const result = await probe([{ file: 'a.slang', content }], ['dawn'], { compiler: 'slang' });
+    expect(result).toMatchObject({ verdict: 'sound', runs: [{ translator: 'slang', subject: { dialect: 'wgsl' } }] });
   });
 });
 

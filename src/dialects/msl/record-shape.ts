@@ -1,11 +1,13 @@
 // Finds the structs and arrays that put each leaf of a record at its planned offset.
+
 import { groupBy } from '../../base/collections.js';
 import { required } from '../../base/errors.js';
+import { alignUp } from '../../base/numbers.js';
 import { type Leaf, recordLeaves } from '../../interface/leaves.js';
 import type { RecordPlan } from '../../interface/plan.js';
 import { ShaderError } from '../../interface/shader-error.js';
 import { refuse } from './editor.js';
-import { alignUp, type Field, type MslArray, type MslStruct, type MslType, vectorType } from './types.js';
+import { type Field, type MslArray, type MslStruct, type MslType, vectorType } from './types.js';
 
 /** Bytes of the record. Inside an array, they are those of its first element. */
 interface Extent {

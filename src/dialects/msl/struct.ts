@@ -1,9 +1,9 @@
 // Lays structs out as C++ does, and sees through those that only stand for an array.
+import { alignUp } from '../../base/numbers.js';
 import { ShaderError } from '../../interface/shader-error.js';
 import { SCALAR_BITS } from '../../interface/types.js';
 import { type Attribute, attributeOf, type StructSyntax } from './syntax.js';
-import type { Resolver } from './types.js';
-import { alignUp, type Field, type MslStruct, type MslType } from './types.js';
+import type { Field, MslStruct, MslType, Resolver } from './types.js';
 
 /** Bytes whose name ends in the word "pad": `char _m1_pad[12]`, `char _pad2[4]`, `tint_array<int8_t, 4> tint_pad`. */
 function isPadding({ syntax, type }: Field): boolean {

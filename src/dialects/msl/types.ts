@@ -116,10 +116,6 @@ const SYNONYMS = new Map<string, Scalar>([
 ]);
 const NUMERIC = /^(packed_|atomic_|simd_|vector_|matrix_)?([a-z]+)(?:([234])(?:x([234]))?)?$/;
 
-export function alignUp(value: number, alignment: number): number {
-  return Math.ceil(value / alignment) * alignment;
-}
-
 export function vectorType(scalar: Scalar, width: number, packed = false): MslVector {
   const bytes = SCALAR_BITS[scalar] / 8;
   const size = bytes * (width === 3 && !packed ? 4 : width);

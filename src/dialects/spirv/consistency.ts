@@ -1,8 +1,9 @@
 // What every pass may assume of a parsed module: ids are defined, and types are finite and of bounded depth.
+
 import { MAX_NESTING } from '../../interface/limits.js';
 import { ShaderError } from '../../interface/shader-error.js';
-import { Op, SIGNATURES } from './grammar.generated.js';
-import { type Id, type Instruction, opName } from './instruction.js';
+import { Op } from './grammar.generated.js';
+import { type Id, type Instruction, opName, SIGNATURES } from './instruction.js';
 import { MAX_ID_BOUND, type SpirvModule } from './module.js';
 
 /** Room for a per-vertex array, a matrix, its column and its scalar, which the interface's limit does not count. */

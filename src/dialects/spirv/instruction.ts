@@ -2,7 +2,11 @@
 //   t result type   r result id   i id   l literal word   s string   m memory operands
 //   o an opcode, then that opcode's operands   c a case literal, as wide as the selector
 // All after `?` is optional, and all after `*` repeats.
-import { Op, SIGNATURES } from './grammar.generated.js';
+import { OPCODES_BY_SIGNATURE, Op } from './grammar.generated.js';
+
+export const SIGNATURES: Readonly<Record<number, string>> = Object.fromEntries(
+  Object.entries(OPCODES_BY_SIGNATURE).flatMap(([letters, opcodes]) => opcodes.map((opcode) => [opcode, letters])),
+);
 
 export type Id = number;
 

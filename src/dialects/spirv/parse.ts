@@ -1,11 +1,12 @@
 // Words to a module. It checks what our own passes rely on; judging the rest is spirv-val's job.
+
 import { groupBy } from '../../base/collections.js';
 import { ShaderError } from '../../interface/shader-error.js';
 import { type Annotation, annotationKey } from './annotations.js';
 import { checkReferences } from './consistency.js';
 import { MAGIC } from './encode.js';
-import { Op, SIGNATURES } from './grammar.generated.js';
-import { decodeString, type Instruction, instruction, opName, stringEnd, visitIds } from './instruction.js';
+import { Op } from './grammar.generated.js';
+import { decodeString, type Instruction, instruction, opName, SIGNATURES, stringEnd, visitIds } from './instruction.js';
 import { type SpirvFunction, SpirvModule } from './module.js';
 
 const HEADER_WORDS = 5;

@@ -3,7 +3,7 @@
 
 import { type ConstValue, type ScalarKind, scalarType, type Type, vecType } from 'wesl/core';
 import { range } from '../../base/collections.js';
-import { halfBits } from '../../base/half.js';
+import { halfBits } from '../../base/numbers.js';
 
 /** A hexadecimal float as a decimal one with the same suffix. Any other literal comes back as it is. */
 export function decimalLiteral(text: string): string {

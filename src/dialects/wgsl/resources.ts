@@ -1,6 +1,8 @@
 // What an entry point statically uses, and what it asks of each binding.
+
 import type { FnElem, GlobalVarElem, OverrideElem, TextureType, Type } from 'wesl/core';
 import { required } from '../../base/errors.js';
+import { alignUp } from '../../base/numbers.js';
 import type { EntryPoint, PipelineConstant, Resource, ResourceType, ViewDimension } from '../../interface/module.js';
 import { integerAttribute, writtenOn } from './attributes.js';
 import { fail, type Global, nameOf } from './parse.js';
@@ -13,17 +15,13 @@ interface Layout {
 
 const layouts = new WeakMap<Type, Layout>();
 
-function roundUp(value: number, alignment: number): number {
-  return Math.ceil(value / alignment) * alignment;
-}
-
 function vectorLayout(width: number, { scalar }: { scalar: string }): Layout {
   const bytes = scalar === 'f16' ? 2 : 4;
   return { size: width * bytes, alignment: (width === 3 ? 4 : width) * bytes };
 }
 
 function arrayLayout(count: number, { size, alignment }: Layout): Layout {
-  return { size: count * roundUp(size, alignment), alignment };
+  return { size: count * alignUp(size, alignment), alignment };
 }
 
 /** WGSL, Alignment and Size. A runtime-sized array counts one element, as it does for WebGPU's minimum binding size. */
@@ -40,10 +38,10 @@ function layoutOf(resolver: Resolver, type: Type): Layout {
     const natural = layoutOf(resolver, member.type);
     const written = writtenOn(resolver.unit, 'a member', type.structElem?.members[index]?.attributes);
     const alignment = integerAttribute(resolver, written, 'align', 1) ?? natural.alignment;
-    end = roundUp(end, alignment) + (integerAttribute(resolver, written, 'size', 1) ?? natural.size);
+    end = alignUp(end, alignment) + (integerAttribute(resolver, written, 'size', 1) ?? natural.size);
     widest = Math.max(widest, alignment);
   });
-  const layout = { size: roundUp(end, widest), alignment: widest };
+  const layout = { size: alignUp(end, widest), alignment: widest };
   layouts.set(type, layout);
   return layout;
 }

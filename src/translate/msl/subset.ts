@@ -1,12 +1,14 @@
 // What SPIRV-Cross would turn, with no error, into MSL that Metal refuses or that computes something else.
+
 import { Unsupported } from '../../base/errors.js';
+import { GLSL_SET, Glsl } from '../../dialects/spirv/extended.js';
 import { Capability, ExecutionMode, Op } from '../../dialects/spirv/grammar.generated.js';
 import type { Id, Instruction } from '../../dialects/spirv/instruction.js';
 import type { SpirvEntryPoint, SpirvFunction, SpirvModule } from '../../dialects/spirv/module.js';
 import { isUnused, leavesOf } from '../../interface/leaves.js';
 import type { EntryPoint } from '../../interface/module.js';
 import { SCALAR_BITS } from '../../interface/types.js';
-import { componentOf, GLSL_SET } from '../passes/code.js';
+import { componentOf } from '../passes/code.js';
 
 const CAPABILITIES = new Map<number, string>([
   [Capability.Float64, '64-bit floats'],
@@ -30,15 +32,14 @@ const MODES = new Map<number, string>([
   [ExecutionMode.DenormPreserve, 'preserved denormals'],
 ]);
 
-const MATRIX_INVERSE = 34;
-
 function mistranslated(module: SpirvModule, { op, type, operands }: Instruction): string | undefined {
   const bits = (composite: Id): number => SCALAR_BITS[componentOf(module, module.childType(composite))];
   // They are emulated through a buffer that must share the texture's memory.
   if (op === Op.ImageTexelPointer) return 'atomics on images';
   if ((op === Op.SMulExtended || op === Op.UMulExtended) && bits(type) !== 32)
     return 'extended multiplication of integers that are not 32 bits wide';
-  const inverts = op === Op.ExtInst && operands[1] === MATRIX_INVERSE && module.importName(operands[0]) === GLSL_SET;
+  const inverts =
+    op === Op.ExtInst && operands[1] === Glsl.MatrixInverse && module.importName(operands[0]) === GLSL_SET;
   return inverts && bits(type) < 32 ? 'the inverse of a 16-bit matrix' : undefined;
 }
 

@@ -1,5 +1,7 @@
 // Vulkan numbers a pipeline's descriptors by set and binding. Metal gives each stage three tables of its own.
+
 import { required, Unsupported } from '../../base/errors.js';
+import { alignUp } from '../../base/numbers.js';
 import { Constants } from '../../dialects/spirv/constants.js';
 import { Decoration, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
 import { type Id, instruction } from '../../dialects/spirv/instruction.js';
@@ -50,7 +52,7 @@ export function assignTables(module: SpirvModule, used: ReadonlySet<Id>, layout:
   const wanted = [...used].flatMap((variable): { variable: Id; binding: Omit<MappedBinding, 'set' | 'binding'> }[] => {
     const { storage, pointee } = module.pointerOf(variable);
     if (storage === StorageClass.PushConstant) {
-      const size = Math.ceil(byteSize(module, pointee, constants) / STRUCT_ALIGNMENT) * STRUCT_ALIGNMENT;
+      const size = alignUp(byteSize(module, pointee, constants), STRUCT_ALIGNMENT);
       return [{ variable, binding: { ...READ_ONLY_BUFFER, origin: { kind: 'push-constants' }, size } }];
     }
     return readResources(module, new Set([variable]), constants).resources.map((resource) => {

@@ -3,48 +3,12 @@
 import { required } from '../../base/errors.js';
 import { type Builder, editBody } from '../../dialects/spirv/builder.js';
 import { Constants } from '../../dialects/spirv/constants.js';
+import { GLSL_SET } from '../../dialects/spirv/extended.js';
 import { Op } from '../../dialects/spirv/grammar.generated.js';
 import type { Id, Instruction } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import { scalarOf } from '../../dialects/spirv/variables.js';
 import type { Scalar } from '../../interface/types.js';
-
-/** The numbers of the GLSL.std.450 instructions that the passes name. */
-export const Glsl = {
-  RoundEven: 2,
-  Trunc: 3,
-  SAbs: 5,
-  SSign: 7,
-  Modf: 35,
-  ModfStruct: 36,
-  FMin: 37,
-  UMin: 38,
-  SMin: 39,
-  FMax: 40,
-  UMax: 41,
-  SMax: 42,
-  UClamp: 44,
-  SClamp: 45,
-  Frexp: 51,
-  FrexpStruct: 52,
-  Ldexp: 53,
-  UnpackHalf2x16: 62,
-  Normalize: 69,
-  FaceForward: 70,
-  Reflect: 71,
-  Refract: 72,
-  FindILsb: 73,
-  FindSMsb: 74,
-  FindUMsb: 75,
-  InterpolateAtCentroid: 76,
-  InterpolateAtSample: 77,
-  InterpolateAtOffset: 78,
-  NMin: 79,
-  NMax: 80,
-  NClamp: 81,
-} as const;
-
-export const GLSL_SET = 'GLSL.std.450';
 
 /** `editBody` for every function. */
 export function editCode(module: SpirvModule, edit: (old: Instruction, code: Builder) => boolean): void {

@@ -5,10 +5,12 @@
 //
 // A descriptor's offset is part of the address. That meets every alignment, and lets blocks share a buffer, which
 // WebGPU's bindings may not.
+
 import { groupBy } from '../../base/collections.js';
 import { required } from '../../base/errors.js';
 import type { Builder } from '../../dialects/spirv/builder.js';
 import { Constants, fixedIndex } from '../../dialects/spirv/constants.js';
+import { Glsl } from '../../dialects/spirv/extended.js';
 import { Decoration, Op } from '../../dialects/spirv/grammar.generated.js';
 import { type Id, type Instruction, opName } from '../../dialects/spirv/instruction.js';
 import { byteSize } from '../../dialects/spirv/layout.js';
@@ -20,7 +22,6 @@ import {
   componentOf,
   editCode,
   extended,
-  Glsl,
   instructionsIn,
   isAccessChain,
   isAtomic,

@@ -1,6 +1,8 @@
 // Floating-point and logical operations that naga refuses, or translates without regard to NaN.
+
 import { range } from '../../base/collections.js';
 import type { Builder } from '../../dialects/spirv/builder.js';
+import { GLSL_SET, Glsl } from '../../dialects/spirv/extended.js';
 import { Op } from '../../dialects/spirv/grammar.generated.js';
 import { type Id, type Instruction, nameIn } from '../../dialects/spirv/instruction.js';
 import {
@@ -9,8 +11,6 @@ import {
   compare,
   componentOf,
   extended,
-  GLSL_SET,
-  Glsl,
   reshaped,
   select,
   splat,

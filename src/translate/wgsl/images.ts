@@ -1,9 +1,11 @@
 // Declares images and samplers as WGSL has them, and rewrites each image instruction to load them where it stands.
 // A combined image sampler becomes two variables; comparing makes a depth image and a comparison sampler; a storage
 // image takes the access that it is put to.
+
 import { range } from '../../base/collections.js';
 import { required } from '../../base/errors.js';
 import type { Builder } from '../../dialects/spirv/builder.js';
+import { Glsl } from '../../dialects/spirv/extended.js';
 import { Dim, ImageFormat, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
 import { type Id, type Instruction, nameIn, opName } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
@@ -15,7 +17,6 @@ import {
   componentOf,
   editCode,
   extended,
-  Glsl,
   isAccessChain,
   reshaped,
   supply,

@@ -1,9 +1,11 @@
 // In SPIR-V the opcode says whether an integer operation is signed; in WGSL its operands' type does, and naga goes by
 // that. So operands are cast to the type that the opcode means, and the result is cast back.
+
 import type { Builder } from '../../dialects/spirv/builder.js';
+import { Glsl } from '../../dialects/spirv/extended.js';
 import { Op } from '../../dialects/spirv/grammar.generated.js';
 import type { Id, Instruction } from '../../dialects/spirv/instruction.js';
-import { apply, cast, compare, componentOf, extended, Glsl, reshaped, select, splat, supply } from '../passes/code.js';
+import { apply, cast, compare, componentOf, extended, reshaped, select, splat, supply } from '../passes/code.js';
 
 type Integer = 'i32' | 'u32';
 

@@ -1,10 +1,12 @@
 // A buffer as a plain array of words, and the scalars in it.
+
 import type { Builder } from '../../dialects/spirv/builder.js';
+import { Glsl } from '../../dialects/spirv/extended.js';
 import { Decoration, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
 import type { Id } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import type { Scalar } from '../../interface/types.js';
-import { apply, cast, extended, Glsl } from '../passes/code.js';
+import { apply, cast, extended } from '../passes/code.js';
 import { refuse } from './subset.js';
 
 export const VECTOR_BYTES = 16;

@@ -1,3 +1,7 @@
+export function alignUp(value: number, alignment: number): number {
+  return Math.ceil(value / alignment) * alignment;
+}
+
 /** Rounds to the nearest half, ties to even. */
 export function halfBits(value: number): number {
   if (Number.isNaN(value)) return 0x7e00;
