@@ -57,7 +57,7 @@ export function forkRunner(launch: Launch): ChildProcess {
   return spare ?? start(launch);
 }
 
-/** One that nobody has taken when the event loop turns is ended, so whoever takes it has missed none of its events. */
+/** A runner that is not taken in this turn of the event loop is killed, so its taker misses none of its events. */
 export function forkAhead(launch: Launch): void {
   const key = JSON.stringify(launch);
   const child = start(launch).on('error', () => {});

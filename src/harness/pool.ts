@@ -13,7 +13,7 @@ const QUICK_DEPTH = 4;
 /** A second process pays for its start only if jobs have been waiting this long, in milliseconds. */
 const PATIENCE = 100;
 
-/** If we were at work ourselves for more of that time, it is not the runners that hold the run back. */
+/** If this process was busy for more than this share of that time, more runners would not help. */
 const MOST_UTILIZATION = 0.7;
 
 export class Pool {

@@ -100,7 +100,7 @@ export function countStatuses(results: readonly Result[]): Record<Status, number
   return counts;
 }
 
-/** By code unit, so that no locale has a say. */
+/** By code unit, so that the order does not depend on the locale. */
 export const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
 export function inReportOrder(results: readonly Result[]): Result[] {

@@ -38,7 +38,7 @@ function deadline(milliseconds: number, expire: () => void): () => void {
   };
 }
 
-/** A runner died or hung before it had a device. Unlike having none, that may pass. */
+/** A runner died or hung before it had opened a device. Another try may succeed. */
 class FalseStart extends Unsupported {}
 
 class Child {

@@ -48,7 +48,7 @@ export interface SuiteOptions extends BackendOptions, SceneOptions {
 
 const LONGEST_STEM = 80;
 
-/** Apart for each scene, backend and device, so that several machines' folders can be poured into one. */
+/** Apart for each scene, backend and device, so that several machines' folders can be copied into one. */
 function picturePrefixOf(scene: string, { backend, report: { device } }: Harness, directory: string): string {
   const stem = basename(scene)
     .replace(/(\.scene)?\.\w+$/i, '')
@@ -136,7 +136,7 @@ export async function runSuite(scenes: readonly string[], options: SuiteOptions 
 
   async function take(scene: string, harness: Harness): Promise<void> {
     const result = await runScene(scene, harness, sceneOptions);
-    // Ctrl-C also ends the compilers; hear of it before blaming a scene for that.
+    // Ctrl-C also ends the compilers. Let its handler run first, so that no scene is blamed for that.
     if (result.status !== 'pass') await setImmediate();
     if (halt.signal.aborted) return;
     results.push(result);

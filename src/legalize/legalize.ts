@@ -1,4 +1,4 @@
-// Plans, rewrites, and then reads the result back and checks it: what comes out is legal, or nothing does.
+// Plans, rewrites, and checks the result again. If the result is not legal, it throws.
 
 import { required } from '../base/errors.js';
 import { rereadModule } from '../dialects/read.js';

@@ -99,9 +99,9 @@ function placeFixed(side: Side, wires: readonly Wire[], { target, afresh }: Plac
   return grid.places;
 }
 
-/** Where a wire would like to be, best first. Wishes are granted rank by rank. */
-function wishesOf(sides: readonly Side[], sound: readonly Side[]): ((wire: Wire) => LocationAddress | undefined)[] {
-  const wish =
+/** The addresses to try for a wire, best first. Every wire tries its first before any tries its second. */
+function candidatesOf(sides: readonly Side[], sound: readonly Side[]): ((wire: Wire) => LocationAddress | undefined)[] {
+  const candidate =
     (side: Side, locate: (leaf: ValueLeaf) => number | undefined) =>
     (wire: Wire): LocationAddress | undefined => {
       const leaf = wire[side.direction]?.leaf;
@@ -109,10 +109,10 @@ function wishesOf(sides: readonly Side[], sound: readonly Side[]): ((wire: Wire)
       return location === undefined ? undefined : { location, component: leaf?.attributes.component };
     };
   return [
-    ...sound.map((side) => wish(side, ownLocation)),
-    ...sides.map((side) => wish(side, locatorOf(side) ?? ((leaf) => ownAttributes(leaf).location))),
-    ...sides.map((side) => wish(side, ownLocation)),
-    ...sides.map((side) => wish(side, ({ wrapperLocation }) => wrapperLocation)),
+    ...sound.map((side) => candidate(side, ownLocation)),
+    ...sides.map((side) => candidate(side, locatorOf(side) ?? ((leaf) => ownAttributes(leaf).location))),
+    ...sides.map((side) => candidate(side, ownLocation)),
+    ...sides.map((side) => candidate(side, ({ wrapperLocation }) => wrapperLocation)),
   ];
 }
 
@@ -134,9 +134,9 @@ export function placeWires(wires: readonly Wire[], placing: Placing): Map<Wire, 
   });
   // A stage that stands alone must keep its numbers for the neighbour that we cannot see.
   const limit = sides.length === 1 ? Number.POSITIVE_INFINITY : Math.min(...sides.map(target.locationLimit));
-  for (const wish of afresh ? [] : wishesOf(sides, sound)) {
+  for (const candidate of afresh ? [] : candidatesOf(sides, sound)) {
     for (const wire of wires) {
-      const place = grid.places.has(wire) ? undefined : wish(wire);
+      const place = grid.places.has(wire) ? undefined : candidate(wire);
       if (!place || place.location + locationCount(widest(wire).type) > limit) continue;
       if (grid.fits(wire, place)) grid.take(wire, place);
     }

@@ -9,7 +9,7 @@ import { memberName } from '../targets/pairing.js';
 import { ownAttributes, type Side } from '../targets/side.js';
 import { both, type Wire } from './wires.js';
 
-/** `sent.cells[1].code` gives `cells_1_code`. What had no name gets none that could be taken for the user's. */
+/** `sent.cells[1].code` gives `cells_1_code`. A leaf with no name gets one that is plainly invented. */
 export function flatName(leaf: Leaf, dialect: Dialect): string {
   const segments = segmentsOf(leaf, dialect);
   const parts = segments ? [blockOf(leaf)?.name ?? '', ...segments] : [leaf.attributes.builtIn ?? 'member'];
@@ -28,7 +28,7 @@ export interface Link extends Pick<Attributes, 'user' | 'location' | 'component'
 
 const declaredName = (leaf: Leaf): string => leaf.declarations.at(-1)?.name ?? '';
 
-/** A side that is kept dictates the link. Otherwise each leaf keeps the name that it linked by, where that is unique. */
+/** A side that stays unchanged decides the names. Otherwise each leaf keeps the name that it linked by, where that is unique. */
 export function linkWires(wires: readonly Wire[], kept: readonly Side[]): Map<Wire, Link> {
   const links = new Map<Wire, Link>();
   for (const wire of wires) {

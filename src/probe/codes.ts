@@ -1,4 +1,4 @@
-// What the writing stage says, and how what arrived is read.
+// The codes that a probe writes to outputs, and how they are decoded from inputs.
 //
 // Every output component has a number, which is sent as base-32 digits and a checksum, one in each pass. All values
 // are whole and at most 64, so they are exact in a byte and in a 10-bit float, and an interpolated half stays near enough.

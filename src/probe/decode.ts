@@ -85,7 +85,7 @@ class Decoder {
       });
   }
 
-  /** The code of any stage but the one before is left over from somewhere, and no wire. */
+  /** Only a code of the stage just before counts. Any other is a stale value. */
   private source({ writer, link }: Boundary, input: Input, readback: Readback): Source | undefined {
     const code = (decode(this.values(readback, 'code')) ?? -1) - writer.firstCode;
     const end = writer.outputs[Math.floor(code / writer.elements)];

@@ -1,4 +1,4 @@
-// The ends that are no shader's: vertex attributes and colour targets, in formats that every API has.
+// The ends of wires outside the shaders: vertex attributes and colour targets, in formats that every API has.
 import { groupBy, range } from '../base/collections.js';
 import { COMPONENTS } from '../dialects/text/wrap.js';
 import { isInteger, SCALAR_BITS, type Scalar } from '../interface/types.js';

@@ -1,5 +1,5 @@
-// Where a probe's codes are written, and where each input's value is then found. It holds no wiring: only a device
-// says what is connected to what.
+// Where a probe's codes are written, and where each input's value is then found. Which output feeds which input is
+// not in it, since that is measured.
 import type { Stage } from '../interface/module.js';
 import type { ProbeBody } from '../interface/probe.js';
 import type { RecordEnd } from '../targets/records.js';

@@ -47,7 +47,7 @@ export function summaryOf({ failure, controlPassed }: Finding): string {
   return `${TITLES[failure.kind]} (${describeTraits(failure)}): ${failure.gist}${doubt}`;
 }
 
-/** The same finding has the same name in every run and every shard, so their folders can be poured together. */
+/** The same finding has the same name in every run and every shard, so their folders can be copied into one. */
 function nameOf({ kind, signature, attempt: { shape, profile, compiler, only } }: FailedAttempt): string {
   const digest = createHash('sha256')
     .update(JSON.stringify([signature, shape, only]))

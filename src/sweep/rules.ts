@@ -23,7 +23,7 @@ import {
   type ShapeStruct,
 } from './shape.js';
 
-/** What decides the shapes of a sweep, beside its seed. No device has a say. */
+/** What decides the shapes of a sweep, beside its seed. They do not depend on the device. */
 export interface Profile {
   readonly language: ShapeLanguage;
   readonly backend: Backend;

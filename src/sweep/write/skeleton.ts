@@ -31,7 +31,7 @@ class Body {
   readonly #context: StageContext;
   readonly #frame: Frame;
   readonly #read: readonly Value[];
-  /** What the reading leaves for the writing: a fragment stage's `seen`, another's `error`. */
+  /** The variable that holds the result of reading the inputs: `seen` in a fragment stage, else `error`. */
   readonly #relaysErrors: { readonly name: string; readonly type: VectorType } | undefined;
 
   constructor(syntax: Syntax, context: StageContext) {
