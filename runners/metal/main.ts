@@ -1,8 +1,7 @@
 import { serve } from '../../src/job/runner.js';
-import { openAppleMetal } from './apple.js';
-import { createRunner } from './runner.js';
 
 void serve(async (options) => {
-  const open = process.platform === 'darwin' ? openAppleMetal : (await import('./stand-in/open.js')).openStandIn;
-  return createRunner(await open(options), options.device);
+  if (process.platform !== 'darwin') return (await import('./stand-in/supervisor.js')).superviseStandIn(options);
+  const [{ openAppleMetal }, { createRunner }] = await Promise.all([import('./apple.js'), import('./runner.js')]);
+  return createRunner(openAppleMetal(options), options.device);
 });

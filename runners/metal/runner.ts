@@ -38,7 +38,11 @@ function runCommands(gpu: Gpu, job: Job, reads: Uint8Array[], rejections: Reject
   });
 }
 
-export function createRunner(library: MetalLibrary, device?: string): Runner {
+export interface MetalRunner extends Runner {
+  run(job: Job): Outcome;
+}
+
+export function createRunner(library: MetalLibrary, device?: string): MetalRunner {
   const gpu = openGpu(library, device);
   return {
     report: gpu.report,

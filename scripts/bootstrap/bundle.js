@@ -6,7 +6,12 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 
 const COMMAND = 'dist/src/cli/main';
-const CHILDREN = ['dist/src/compilers/worker/main', 'dist/runners/vulkan/main', 'dist/runners/metal/main'];
+const CHILDREN = [
+  'dist/src/compilers/worker/main',
+  'dist/runners/vulkan/main',
+  'dist/runners/metal/main',
+  'dist/runners/metal/stand-in/executor',
+];
 
 const COMMON = {
   bundle: true,

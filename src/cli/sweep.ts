@@ -58,7 +58,10 @@ async function run(flags: SweepFlags): Promise<void> {
   const heading = { compiler: name, compilerVersion: version, seed };
 
   await interruptibly(async (signal) => {
-    const opening = openBackends({ ...settings, backends, cache: false, environment: NO_DRIVER_CACHE, signal, warn });
+    const opening = openBackends(
+      { ...settings, backends: asked, cache: false, environment: NO_DRIVER_CACHE, signal, warn },
+      backends,
+    );
     const harnesses = await opening.catch((error) => (signal.aborted ? [] : Promise.reject(error)));
     const results: SweepResult[] = [];
     try {

@@ -16,14 +16,20 @@ function lackOfHardware({ name, kind }: Device): string {
   return `hardware is required, and ${name} is ${kind === 'software' ? 'a software driver' : 'a stand-in'}`;
 }
 
-/** Opens them side by side. Throws `UserError`, with none left open, where the run cannot be what was asked for. */
-export async function openBackends(options: BackendOptions): Promise<Harness[]> {
-  const { backends: asked = [], requireHardware, validation = true, warn } = options;
+/**
+ * Opens them side by side. Throws `UserError`, with none left open, where the run cannot be what was asked for.
+ * `needed` are those that a command picks where the user names none. Only one that the user names may be unconfined.
+ */
+export async function openBackends(options: BackendOptions, needed: readonly Backend[] = []): Promise<Harness[]> {
+  const { backends: named = [], requireHardware, validation = true, warn } = options;
+  const asked = named.length > 0 ? named : needed;
   const usual = BACKENDS.filter(
     (each) => !requireHardware || (BACKEND_TRAITS[each].hardwarePlatforms?.includes(process.platform) ?? true),
   );
   const backends = asked.length > 0 ? [...new Set(asked)] : usual;
-  const openings = await Promise.allSettled(backends.map((backend) => Harness.open(backend, options)));
+  const openings = await Promise.allSettled(
+    backends.map((backend) => Harness.open(backend, { ...options, allowUnconfined: named.includes(backend) })),
+  );
   const harnesses = openings.flatMap((each) => (each.status === 'fulfilled' ? [each.value] : []));
   try {
     options.signal?.throwIfAborted();

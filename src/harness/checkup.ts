@@ -124,7 +124,14 @@ export async function checkUp(backend: Backend, options: HarnessOptions = {}): P
   let harness: Harness;
   try {
     const environment = { ...options.environment, ...TRACE };
-    harness = await Harness.open(backend, { ...options, jobs: 1, environment, outputKept: OUTPUT_KEPT });
+    // The shaders are our own.
+    harness = await Harness.open(backend, {
+      ...options,
+      allowUnconfined: true,
+      jobs: 1,
+      environment,
+      outputKept: OUTPUT_KEPT,
+    });
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
     const { message } = error;

@@ -1,5 +1,6 @@
 // One backend, open for work: scripts in, outcomes and verdicts out. Scenes, the probe and the sweep all go through it.
 import { availableParallelism, totalmem } from 'node:os';
+import { Unsupported } from '../base/errors.js';
 import { MEBIBYTE } from '../base/files.js';
 import type { Compilers } from '../compilers/compilers.js';
 import type { Job } from '../job/job.js';
@@ -18,6 +19,8 @@ export interface HarnessOptions extends LaunchOptions {
   readonly jobs?: number;
   /** Milliseconds that a runner has for one job. */
   readonly timeout?: number;
+  /** Accept a device that would run shaders as native code with the user's rights. Default: false. */
+  readonly allowUnconfined?: boolean;
   /** Abandons the opening. */
   readonly signal?: AbortSignal;
 }
@@ -58,6 +61,13 @@ export class Harness {
       RunnerProcess.start(launchOf(backend, options), options.signal),
       loadPreparation(options.cache ?? true),
     ]);
+    const { unconfined } = runner.report;
+    if (unconfined && !options.allowUnconfined) {
+      await runner.stop();
+      throw new Unsupported(
+        `its shaders would run with your rights (${unconfined}); if you trust them, name it with --backend ${backend}`,
+      );
+    }
     return new Harness(backend, runner, preparation, options);
   }
 

@@ -21,6 +21,8 @@ export interface DeviceReport {
   readonly candidates: readonly Device[];
   /** Whether validation really is on, not whether it was asked for. */
   readonly validation: boolean;
+  /** Where shaders run as native code and the kernel does not confine them: why it does not. */
+  readonly unconfined?: string;
   /** In the API's own words. */
   readonly features: readonly string[];
   readonly limits: Readonly<Record<string, number>>;
@@ -50,7 +52,7 @@ export type RunnerMessage =
   | { readonly kind: 'outcome'; readonly outcome: Outcome; readonly duration?: number; readonly retires?: boolean };
 
 /** In bytes. Drivers keep memory that no call gives back, so a runner that has grown this much makes way for a fresh one. */
-const MOST_GROWTH = 512 * 2 ** 20;
+export const MOST_GROWTH = 512 * 2 ** 20;
 
 /** Hardware first, then in the order given. Throws if there is none, or none that matches. */
 export function chooseDevice<T extends { readonly device: Device }>(candidates: readonly T[], pattern?: string): T {

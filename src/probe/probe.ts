@@ -158,7 +158,7 @@ export class Probe {
         `what ${tested.compiler.name} makes of these shaders runs on ${where}: add --backend ${where}`,
       );
     }
-    const asked = openBackends({ ...options, backends, jobs: 1 });
+    const asked = openBackends({ ...options, jobs: 1 }, backends);
     if (!tested || backends?.includes(home)) return asked;
     const reference = Harness.open(home, { ...options, device: undefined, jobs: 1 }).then(
       (harness) => [harness],

@@ -5,9 +5,9 @@ import { indexOf } from '../../../src/dialects/msl/attributes.js';
 import type { Entry } from '../../../src/dialects/msl/entry.js';
 import { bindResources, type Candidate, resourcesIn } from '../../../src/dialects/msl/resources.js';
 import { attributeOf, type Declarator, type Range } from '../../../src/dialects/msl/syntax.js';
-import { spell } from '../../../src/dialects/msl/tokens.js';
 import { type Leaf, leavesOf } from '../../../src/interface/leaves.js';
 import type { Direction, Stage } from '../../../src/interface/module.js';
+import { spellName, spellTokens } from './spelling.js';
 
 /** The built-ins that the library fills in or takes back. */
 const BUILT_INS: Readonly<Partial<Record<Stage, Record<Direction, RegExp>>>> = {
@@ -35,13 +35,15 @@ function lacks(what: string): never {
 /** `.cells[1].code` */
 function accessOf({ steps }: Leaf): string {
   return steps
-    .map(({ from, index }) => (from.kind === 'struct' ? `.${from.members[index]?.name}` : `[${index}]`))
+    .map(({ from, index }) =>
+      from.kind === 'struct' ? `.${spellName(from.members[index]?.name ?? '')}` : `[${index}]`,
+    )
     .join('');
 }
 
 function conditionOf(declarator: Declarator | undefined): string {
   const attribute = declarator && attributeOf(declarator, 'function_constant');
-  return attribute ? `bool(${spell(attribute.arguments)})` : 'true';
+  return attribute ? `bool(${spellTokens(attribute.arguments)})` : 'true';
 }
 
 class Caller {
@@ -143,8 +145,8 @@ class Caller {
     if (returns) this.#locals.push('Bare<Returned<Function>::Type> result;');
     for (const leaf of leavesOf(entryPoint, 'outputs')) this.#addPorts(leaf, 'outputs', 'result');
 
-    const instance = syntax.instance ? `<${syntax.instance.arguments.map(spell).join(', ')}>` : '';
-    const callee = `::${syntax.qualifiedName}${instance}`;
+    const instance = syntax.instance ? `<${syntax.instance.arguments.map(spellTokens).join(', ')}>` : '';
+    const callee = `::${syntax.qualifiedName.split('::').map(spellName).join('::')}${instance}`;
     const tables = { inputs: 'Port', outputs: 'Port', arguments: 'Argument' };
     const rows: Record<string, string[]> = { ...this.#ports, arguments: this.#arguments };
     const { tokens } = this.#analysis.unit;

@@ -13,6 +13,8 @@ import { checkModule, checkPipeline } from '../../../src/targets/check.js';
 import { writeCallers } from './caller.js';
 import { checkConstantsSet, functionConstants } from './constants.js';
 import { gapIn } from './gaps.js';
+import type { Answer, Host, NamedFunction, Question } from './host.js';
+import { USER_PREFIX } from './spelling.js';
 import type { Toolchain } from './toolchain.js';
 import { SOURCE_NAME, translate } from './translate.js';
 
@@ -30,7 +32,7 @@ function explain(output: string, { unit }: Analysis): Error {
   for (const row of output.split('\n')) {
     const [, file, number, rest = ''] = /^(.*?):(\d+):(?:\d+:)?(.*)$/.exec(row) ?? [];
     if (file === SOURCE_NAME) line = Number(number);
-    const text = /^ (?:fatal )?error: (.*)/.exec(rest)?.[1];
+    const text = /^ (?:fatal )?error: (.*)/.exec(rest)?.[1]?.replaceAll(USER_PREFIX, '');
     if (text === undefined) continue;
     if (file === 'caller' && errors.length === 0)
       return new Unsupported(`the Metal stand-in cannot call an entry point: ${text}`);
@@ -63,9 +65,9 @@ function explain(output: string, { unit }: Analysis): Error {
 class Source {
   readonly module: ShaderModule;
   readonly #analysis: Analysis;
-  readonly #compile: (code: string) => string;
+  readonly #compile: (code: string) => Uint8Array;
   readonly #callers: ReturnType<typeof writeCallers>;
-  readonly #compiled = new Map<string, string>();
+  readonly #compiled = new Map<string, Uint8Array>();
 
   constructor(text: string, toolchain: Toolchain, cached: boolean) {
     this.#analysis = analyse({ file: SOURCE_NAME, text });
@@ -80,8 +82,8 @@ class Source {
     };
   }
 
-  /** The path of the module that has these function constants, which is checked to hold `name` if that is given. */
-  specialize(name: string | null, lines: string): string {
+  /** The module that has these function constants, which is checked to hold `name` if that is given. */
+  specialize(name: string | null, lines: string): Uint8Array {
     const constants = functionConstants(this.#analysis, lines);
     if (name !== null) {
       const entry = this.#analysis.entries.find(({ entryPoint }) => entryPoint.name === name);
@@ -91,46 +93,43 @@ class Source {
       checkConstantsSet(this.#analysis, constants, entry.syntax);
     }
     const key = constants.map(({ value }) => value).join();
-    const path = this.#compiled.get(key) ?? this.#compile(translate(this.#analysis.unit, constants));
-    this.#compiled.set(key, path);
-    return path;
+    const module = this.#compiled.get(key) ?? this.#compile(translate(this.#analysis.unit, constants));
+    this.#compiled.set(key, module);
+    return module;
   }
 }
 
-export class Compiler {
-  readonly #sources = new Map<string, Source>();
-
-  constructor(
-    readonly toolchain: Toolchain,
-    readonly cached: boolean,
-  ) {}
-
-  #source(text: string): Source {
-    const source = this.#sources.get(text) ?? new Source(text, this.toolchain, this.cached);
-    this.#sources.set(text, source);
+/** Answers one job's questions. Throws only on a bug of ours. */
+export function createHost(toolchain: Toolchain, cached: boolean): Host {
+  const sources = new Map<string, Source>();
+  function sourceOf(text: string): Source {
+    const source = sources.get(text) ?? new Source(text, toolchain, cached);
+    sources.set(text, source);
     return source;
   }
 
-  compile(text: string, name: string | null, constants: string): string {
-    try {
-      return this.#source(text).specialize(name, constants);
-    } catch (error) {
-      if (!(error instanceof ShaderError)) throw error;
-      throw new Rejected(
-        `${SOURCE_NAME}${error.span ? `:${positionOf(error.span).line}` : ''}: error: ${error.reason}`,
-      );
-    }
-  }
-
-  link(...functions: readonly (readonly [text: string, name: string])[]): void {
+  function link(functions: readonly NamedFunction[]): void {
     const stages = functions.flatMap(([text, name]) => {
-      const { module } = this.#source(text);
+      const { module } = sourceOf(text);
       return module.entryPoints.filter((each) => each.name === name).map((entryPoint) => ({ module, entryPoint }));
     });
     refuseErrors(checkPipeline(stages, 'metal'));
   }
 
-  forget(): void {
-    this.#sources.clear();
-  }
+  return (question: Question): Answer => {
+    try {
+      if (question.kind === 'link') {
+        link(question.functions);
+        return { kind: 'accepted' };
+      }
+      const module = sourceOf(question.text).specialize(question.name, question.constants);
+      return { kind: 'accepted', module: question.name === null ? undefined : module };
+    } catch (error) {
+      if (error instanceof Unsupported) return { kind: 'unsupported', reason: error.message };
+      if (error instanceof Rejected) return { kind: 'rejected', reason: error.message };
+      if (!(error instanceof ShaderError)) throw error;
+      const place = error.span ? `:${positionOf(error.span).line}` : '';
+      return { kind: 'rejected', reason: `${SOURCE_NAME}${place}: error: ${error.reason}` };
+    }
+  };
 }

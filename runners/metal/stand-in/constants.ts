@@ -46,7 +46,8 @@ export function functionConstants({ unit, root }: Analysis, lines: string): Func
       const reason = `the function constant \`${declarator.name}\` was given a value of type ${typeName}`;
       throw new ShaderError('compile-failed', reason, declarator.span);
     }
-    return [{ declarator, value: `as_type<${name}>(${integer}(${bits}ul))` }];
+    // The lines come from the process that runs shaders, so only a number may pass from them into C++.
+    return [{ declarator, value: `as_type<${name}>(${integer}(${BigInt(bits ?? 0)}ul))` }];
   });
 }
 

@@ -29,6 +29,9 @@ const SHADER_FLAGS = [
   '-ftrivial-auto-var-init=pattern',
 ];
 
+/** What native/loader.cpp expects. An older linker has no packed relocations, and ignores the option. */
+const MODULE_FLAGS = ['-shared', '-nostdlib', '-Wl,-e,interstage_module', '-Wl,-z,nopack-relative-relocs'];
+
 /** `-fpermissive` is there for a member that bears its type's name, which MSL allows. All else that it excuses is an error. */
 const EXCUSED = /warning: (?!.*changes meaning)(.*) \[-fpermissive\]$/gm;
 
@@ -57,7 +60,7 @@ function digest(...parts: readonly (string | Uint8Array)[]): string {
 
 const draftOf = (path: string): string => `${path}.${randomUUID()}.tmp`;
 
-export type Compiled = { readonly module: string } | { readonly errors: string };
+export type Compiled = { readonly module: Uint8Array } | { readonly errors: string };
 
 export class Toolchain {
   readonly #compiler = findCompiler();
@@ -76,6 +79,7 @@ export class Toolchain {
       process.arch,
       LIBRARY_FLAGS,
       SHADER_FLAGS,
+      MODULE_FLAGS,
     ]);
     const sources = [...filesIn(INCLUDE), ...filesIn(NATIVE)].map((path) => readFileSync(path));
     this.#folder = resolve(cacheDirectory, 'metal-stand-in', digest(identity, ...sources));
@@ -95,7 +99,6 @@ export class Toolchain {
         '-x',
         'c++',
         '/dev/null',
-        '-ldl',
       ]),
       this.#build(`${this.#prelude}.gch`, [...SHADER_FLAGS, '-I', INCLUDE, '-x', 'c++-header', this.#prelude]),
     ]);
@@ -121,7 +124,7 @@ export class Toolchain {
   /** Synchronous, because the library is waiting for it inside an Objective-C call. */
   compile(code: string, cached: boolean): Compiled {
     const module = join(this.#folder, 'shaders', `${digest(code)}.so`);
-    if (cached && existsSync(module)) return { module };
+    if (cached && existsSync(module)) return { module: readFileSync(module) };
     mkdirSync(join(this.#folder, 'shaders'), { recursive: true });
     const draft = draftOf(module);
     const flags = [
@@ -130,8 +133,7 @@ export class Toolchain {
       INCLUDE,
       '-include',
       this.#prelude,
-      '-shared',
-      '-nostdlib',
+      ...MODULE_FLAGS,
       '-x',
       'c++',
       '-',
@@ -147,7 +149,7 @@ export class Toolchain {
       const errors = (run.stderr ?? '').replace(EXCUSED, 'error: $1');
       if (run.status !== 0 || errors !== run.stderr) return { errors: errors || messageOf(run.error ?? run.signal) };
       renameSync(draft, module);
-      return { module };
+      return { module: readFileSync(module) };
     } finally {
       rmSync(draft, { force: true });
     }

@@ -5,20 +5,12 @@ import { ShaderError } from '../../../src/interface/shader-error.js';
 import { positionOf } from '../../../src/interface/source.js';
 import { rewriteAddressSpaces } from './address-spaces.js';
 import type { FunctionConstant } from './constants.js';
+import { refuseAttributeLists, spellGnuAttributes, spellName, spellToken } from './spelling.js';
 import { rewriteSwizzles } from './swizzles.js';
 import { type Word, Words } from './words.js';
 
 /** The name that Metal gives to a source in its messages. */
 export const SOURCE_NAME = 'program_source';
-
-const FLOAT = /^((?:\d*\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+|0x[\da-f.]+p[-+]?\d+))(h?)$/i;
-
-/** A literal with no suffix is a float, where C++ would make it a double. */
-function numberOf(text: string): string {
-  const [, digits, half] = FLOAT.exec(text) ?? [];
-  if (!digits) return text;
-  return half ? `half(${digits}f)` : `${digits}f`;
-}
 
 function withoutAttributes(words: Words): Words {
   const kept: Word[] = [];
@@ -33,11 +25,12 @@ function withoutAttributes(words: Words): Words {
 function wordOf(token: Token): Word {
   if (token.text === 'double') throw new ShaderError('compile-failed', "'double' is not supported in Metal", token);
   if (/^(vertex|fragment|kernel)$/.test(token.text)) return { token, text: '' };
-  return { token, text: token.kind === 'number' ? numberOf(token.text) : token.text };
+  return { token, text: spellToken(token) };
 }
 
 function setConstants(words: Words, constants: readonly FunctionConstant[]): void {
-  for (const { declarator, value } of constants) words.set(declarator.nameAt, `${declarator.name} = ${value ?? '{}'}`);
+  for (const { declarator, value } of constants)
+    words.set(declarator.nameAt, `${spellName(declarator.name)} = ${value ?? '{}'}`);
   for (let at = 0; at < words.all.length; at++) {
     if (words.at(at) !== 'is_function_constant_defined') continue;
     const close = words.partner(at + 1);
@@ -64,9 +57,11 @@ export function translate({ tokens }: Unit, constants: readonly FunctionConstant
   const written = new Words(tokens.map(wordOf));
   setConstants(written, constants);
   const words = withoutAttributes(written);
+  spellGnuAttributes(words);
   retypeWidths(words);
   rewriteSwizzles(words);
   rewriteAddressSpaces(words);
+  refuseAttributeLists(words.all);
   let [code, line] = [`#line 1 "${SOURCE_NAME}"\n`, 1];
   for (const { token, text } of words.all) {
     const gap = Math.max(positionOf(token).line - line, 0);

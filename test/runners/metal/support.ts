@@ -1,9 +1,13 @@
 // Jobs of MSL, for a runner in this process.
 import { createRunner } from '../../../runners/metal/runner.js';
+import { createHost } from '../../../runners/metal/stand-in/compiler.js';
 import { openStandIn } from '../../../runners/metal/stand-in/open.js';
+import { Toolchain } from '../../../runners/metal/stand-in/toolchain.js';
 import { cacheDirectory } from '../../../src/compilers/environment.js';
 
-export const library = await openStandIn({ validation: true, cache: true, cacheDirectory: cacheDirectory() });
+export const toolchain = new Toolchain(cacheDirectory());
+await toolchain.prepare();
+export const library = openStandIn(toolchain.library, createHost(toolchain, true));
 export const runner = createRunner(library);
 
 export const msl = (text) => `#include <metal_stdlib>\nusing namespace metal;\n${text}\n`;

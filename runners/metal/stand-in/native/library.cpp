@@ -1,12 +1,10 @@
 #include "library.h"
 
-#include <dlfcn.h>
-
 namespace {
 
 // Each calls `standIn_reply` before it returns: with the reason if it returns false.
 struct Host {
-  // With no function, it only judges the source. With one, its reply is the path of the compiled module.
+  // With no function, it only judges the source. With one, its reply is the bytes of the compiled module.
   bool (*compile)(const char* source, const char* function, const char* constants);
   bool (*link)(const char* vertexSource, const char* vertex, const char* fragmentSource, const char* fragment);
 } host;
@@ -35,11 +33,11 @@ Function* newFunction(Library& library, const std::string& name, const ConstantV
   expectSuccess(host.compile(library.source.c_str(), name.c_str(), values.lines.c_str()));
   const auto function = Ref<Function>::fresh();
   function->library = &library;
-  function->handle = dlopen(hostReply.c_str(), RTLD_NOW);
-  if (function->handle) function->module = static_cast<const Module*>(dlsym(function->handle, "interstage_module"));
-  if (!function->module) {
+  try {
+    function->module = function->code.load(hostReply);
+  } catch (const Fault& fault) {
     // Not a refusal: the shader may be sound.
-    recordMisuse(std::string("the stand-in cannot load a compiled shader: ") + dlerror());
+    recordMisuse("the stand-in cannot load a compiled shader: " + fault.message);
     return nullptr;
   }
   *function->module->services = &SERVICES;
@@ -49,16 +47,15 @@ Function* newFunction(Library& library, const std::string& name, const ConstantV
   return function.handOver();
 }
 
-const auto optionsClass =
-    Define<CompileOptions>("MTLCompileOptions")
-        .creatable()
-        .setter<&CompileOptions::languageVersion>("setLanguageVersion:")
-        .setter<&CompileOptions::mathMode>("setMathMode:")
-        .setter<&CompileOptions::preciseFunctions>("setMathFloatingPointFunctions:")
-        .setter<&CompileOptions::preserveInvariance>("setPreserveInvariance:")
-        .on("setFastMathEnabled:", [](CompileOptions& self, bool fast) {
-          self.mathMode = fast ? 2 : 0, self.preciseFunctions = !fast;
-        });
+const auto optionsClass = Define<CompileOptions>("MTLCompileOptions")
+                              .creatable()
+                              .setter<&CompileOptions::languageVersion>("setLanguageVersion:")
+                              .setter<&CompileOptions::mathMode>("setMathMode:")
+                              .setter<&CompileOptions::preciseFunctions>("setMathFloatingPointFunctions:")
+                              .setter<&CompileOptions::preserveInvariance>("setPreserveInvariance:")
+                              .on("setFastMathEnabled:", [](CompileOptions& self, bool fast) {
+                                self.mathMode = fast ? 2 : 0, self.preciseFunctions = !fast;
+                              });
 
 const auto valuesClass = Define<ConstantValues>("MTLFunctionConstantValues")
                              .creatable()
@@ -84,10 +81,6 @@ const auto functionClass =
 
 }  // namespace
 
-Function::~Function() {
-  if (handle) dlclose(handle);
-}
-
 Library* newLibrary(const std::string& source, const CompileOptions& options, Error** error) {
   REQUIRE(options.mathMode == 0 && options.preciseFunctions, "fast math is on, and the stand-in has only safe math");
   REQUIRE(options.languageVersion >= (2 << 16 | 4), "the language version is unset or older than 2.4");
@@ -105,4 +98,4 @@ void checkInterface(const Function& vertex, const Function& fragment) {
 }
 
 EXPORT void standIn_setHost(decltype(Host::compile) compile, decltype(Host::link) link) { host = {compile, link}; }
-EXPORT void standIn_reply(const char* text) { hostReply = text; }
+EXPORT void standIn_reply(const char* bytes, size_t length) { hostReply.assign(bytes, length); }

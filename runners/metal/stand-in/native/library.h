@@ -1,6 +1,7 @@
 // Libraries and functions. Reading, checking and compiling MSL are the host's work: see ../compiler.ts.
 #pragma once
 #include "foundation.h"
+#include "loader.h"
 
 struct CompileOptions : Object {
   NSUInteger languageVersion = 0, mathMode = 2, preciseFunctions = 0;
@@ -13,11 +14,9 @@ struct Library : Object {
 
 struct Function : Object {
   Ref<Library> library;
-  void* handle = nullptr;
+  LoadedModule code;
   const Module* module = nullptr;
   const Entry* entry = nullptr;
-
-  ~Function();
 };
 
 Library* newLibrary(const std::string& source, const CompileOptions& options, Error** error);
