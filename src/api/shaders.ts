@@ -97,7 +97,8 @@ export async function readChoices(
   { defines, constants = {}, cache = true }: ShaderOptions,
 ): Promise<Choices & { compilers: Compilers }> {
   if (inputs.length === 0) throw new UserError('no shader was given');
-  if (!Object.hasOwn(TARGETS, target)) throw new UserError(`the target is vulkan, webgpu or metal, not "${target}"`);
+  if (!Object.hasOwn(TARGETS, target))
+    throw new UserError(`the target is vulkan, webgpu, metal or moltenvk, not "${target}"`);
   const compilers = createCompilers({ cache });
   const load = createLoader(compilers);
   const results = await Promise.allSettled(inputs.map((input) => load({ ...shaderFileOf(input), defines }, constants)));

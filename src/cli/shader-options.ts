@@ -4,6 +4,7 @@ import { type ShaderOptions, shaderFileOf } from '../api/shaders.js';
 import { languageOf } from '../compilers/language.js';
 import { ensureSetUp } from '../compilers/setup/ensure.js';
 import type { Diagnostic } from '../interface/diagnostic.js';
+import { TARGET_NAMES } from '../interface/module.js';
 import { EXIT } from './exit.js';
 
 export interface ShaderFlags {
@@ -35,9 +36,7 @@ export function takeShaders(command: Command): Command {
 }
 
 export function targetOption(): Option {
-  return new Option('--target <api>', 'the API whose rules apply')
-    .choices(['vulkan', 'webgpu', 'metal'])
-    .makeOptionMandatory();
+  return new Option('--target <api>', 'the API whose rules apply').choices(TARGET_NAMES).makeOptionMandatory();
 }
 
 /** Also brings in the compilers, if any of the files needs one. */

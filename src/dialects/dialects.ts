@@ -28,12 +28,14 @@ export interface DialectTraits {
   readonly statesFlat: 'neither' | 'fragment' | 'both';
   /** A fault in any entry point fails the whole module. */
   readonly compiledWhole: boolean;
-  /** A pipeline constant can be the length of an array in an interface. */
+  /** A pipeline constant can change an interface: the length of an array, or whether a member exists. */
   readonly specializesInterface: boolean;
   /** The stages before tessellation are kernels, which pass their data on in buffers. */
   readonly tessellatesInKernels: boolean;
   /** Each stage numbers its buffers, textures and samplers apart, and there are no sets. */
   readonly bindsPerStage: boolean;
+  /** The built-in for the size of a point. Absent where a point is always one pixel. */
+  readonly pointSize?: string;
   /** Throws a ShaderError for what cannot be read. The module's own `rewrite` applies plans. */
   read(readable: Readable, file: string): Promise<ShaderModule>;
   /** A module that has this body's entry point alone. */
@@ -59,6 +61,7 @@ export const DIALECT_TRAITS: Readonly<Record<Dialect, DialectTraits>> = {
     specializesInterface: true,
     tessellatesInKernels: false,
     bindsPerStage: false,
+    pointSize: 'PointSize',
     read: async ({ code, source, specialization }, file) =>
       (await import('./spirv/read.js')).readSpirv(wordsIn(code), file, source, specialization),
     writeProbe: async ({ code, file }, body) =>
@@ -87,10 +90,12 @@ export const DIALECT_TRAITS: Readonly<Record<Dialect, DialectTraits>> = {
     linksBy: 'name',
     statesFlat: 'neither',
     compiledWhole: true,
-    specializesInterface: false,
+    specializesInterface: true,
     tessellatesInKernels: true,
     bindsPerStage: true,
-    read: async (readable, file) => (await import('./msl/read.js')).readMsl(textOf(readable, file)),
+    pointSize: 'point_size',
+    read: async (readable, file) =>
+      (await import('./msl/read.js')).readMsl(textOf(readable, file), readable.specialization),
     writeProbe: async (module, body) =>
       (await import('./msl/probe.js')).writeMslProbe(textOf(module, module.file), body),
   },

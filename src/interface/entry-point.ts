@@ -1,4 +1,5 @@
 // An entry point's interface and resources, in the same terms for every dialect.
+import type { Resource, ResourceVariable } from './resource.js';
 import type { Span } from './source.js';
 import type { Declaration, Scalar } from './types.js';
 
@@ -17,7 +18,8 @@ export const STAGES = [
 export type Stage = (typeof STAGES)[number];
 export const DIALECTS = ['spirv', 'wgsl', 'msl'] as const;
 export type Dialect = (typeof DIALECTS)[number];
-export type TargetName = 'vulkan' | 'webgpu' | 'metal';
+export const TARGET_NAMES = ['vulkan', 'webgpu', 'metal', 'moltenvk'] as const;
+export type TargetName = (typeof TARGET_NAMES)[number];
 export type Direction = 'inputs' | 'outputs';
 
 /** A SPIR-V interface variable, or a parameter or the return value of a WGSL or MSL entry point. */
@@ -42,46 +44,6 @@ export interface BufferRecord {
   /** `sizeof` the struct. */
   readonly stride: number;
   readonly readOnly: boolean;
-}
-
-export type ResourceKind =
-  | 'uniform-buffer'
-  | 'storage-buffer'
-  | 'sampled-image'
-  | 'storage-image'
-  | 'sampler'
-  | 'combined-image-sampler'
-  | 'uniform-texel-buffer'
-  | 'storage-texel-buffer';
-
-export type ViewDimension = '1d' | '1d-array' | '2d' | '2d-array' | 'cube' | 'cube-array' | '3d';
-
-/** What a shader asks of one binding. */
-export interface ResourceType {
-  readonly kind: ResourceKind;
-  readonly access: 'read' | 'write' | 'read-write';
-  /** Images only. */
-  readonly dimension?: ViewDimension;
-  readonly sampleType?: 'float' | 'sint' | 'uint' | 'depth';
-  readonly multisampled?: boolean;
-  /** The format that a storage image or texel buffer declares, by its name in `job/formats.ts`. */
-  readonly format?: string;
-  /** A sampler that the shader compares with, where the dialect says so. */
-  readonly comparison?: boolean;
-}
-
-/** A resource that an entry point statically uses; in MSL, any that it declares. */
-export interface Resource extends ResourceType {
-  readonly name: string;
-  /** Always 0 in MSL, where buffers, textures and samplers each number their own bindings. */
-  readonly set: number;
-  readonly binding: number;
-  /** The length of a descriptor array: absent for a single resource, 0 for an array with no length. */
-  readonly count?: number;
-  /** The fewest bytes that a buffer may have, with one element of a runtime-sized array. */
-  readonly minimumSize?: number;
-  /** MSL: a function constant decides whether it exists. */
-  readonly conditional?: boolean;
 }
 
 /** A specialization constant, an override or a function constant. */
@@ -118,4 +80,18 @@ export interface EntryPoint {
   readonly unbindable?: readonly string[];
   /** Bytes of push constants that it uses; 0 for none. */
   readonly pushConstantSize: number;
+  /** The resources, the push constants and whatever else has a binding, as they are declared. */
+  readonly resourceVariables: readonly ResourceVariable[];
+  /** The names of the constants that it uses and that have no default. */
+  readonly requiredConstants?: readonly string[];
+  /** SPIR-V: its execution modes and its module's capabilities, by their names. */
+  readonly modes?: readonly string[];
+  readonly capabilities?: readonly string[];
+  /** MSL: what the function constants that were given make of it. A rewrite holds for any values, and ignores this. */
+  readonly specialized?: EntryPoint;
+}
+
+/** The entry point as the constants that were given make it. */
+export function asSpecialized(entryPoint: EntryPoint): EntryPoint {
+  return entryPoint.specialized ?? entryPoint;
 }

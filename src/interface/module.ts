@@ -3,6 +3,7 @@ import type { EntryPlan } from './plan.js';
 import type { Declaration, StructType } from './types.js';
 
 export * from './entry-point.js';
+export * from './resource.js';
 
 /** SPIR-V words, or WGSL or MSL text. */
 export type Code = Uint32Array | string;

@@ -51,4 +51,6 @@ export interface EntryPlan {
   readonly records: readonly RecordPlan[];
   /** A vertex stage only: negate the Y of the position that it writes. */
   readonly flipY: boolean;
+  /** A vertex stage only: write a point size of one pixel. In a text dialect its outputs are then flattened. */
+  readonly addsPointSize?: boolean;
 }

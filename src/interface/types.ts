@@ -44,6 +44,8 @@ export interface ArrayType {
   readonly kind: 'array';
   readonly element: IoType;
   readonly length: number;
+  /** SPIR-V: the length with every specialization constant at its default, where that is another. */
+  readonly defaultLength?: number;
   /** Bytes between elements, where the dialect lays the type out. */
   readonly stride?: number;
 }

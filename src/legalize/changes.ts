@@ -72,11 +72,12 @@ export function changesOf(module: ShaderModule, result: ShaderModule, plans: rea
     ({ id, name }) => !result.constants.some((kept) => kept.id === id && kept.name === name),
   );
   return [
-    ...plans.flatMap(({ entryPoint, inputs, outputs, records }) =>
+    ...plans.flatMap(({ entryPoint, inputs, outputs, records, addsPointSize }) =>
       [
         ...describeSide(sideOf(entryPoint, 'inputs'), inputs),
         ...describeSide(sideOf(entryPoint, 'outputs'), outputs),
         ...records.flatMap(describeRecord),
+        ...(addsPointSize ? ['a point size of 1 is now written'] : []),
       ].map((description) => ({ file, stage: entryPoint.stage, description })),
     ),
     ...stale.map((what) => ({ file, stage: null, description: `${what}: stale IO attributes removed` })),

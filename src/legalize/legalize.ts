@@ -51,7 +51,7 @@ export async function legalizePipeline(
   target: TargetName,
   options: PlanOptions = {},
 ): Promise<Legalized> {
-  const found = pipelineFaults(stages, target);
+  const found = pipelineFaults(stages, target, options.state);
   const before = found.filter(isError);
   refuseAny(
     before.filter(({ code }) => CODES[code].repair === 'never'),
@@ -71,7 +71,9 @@ export async function legalizePipeline(
       );
       return { module, entryPoint: required(entryPoint, `the rewritten ${old.entryPoint.name}`) };
     });
-    const after = [...modules].every(([old, module]) => old === module) ? found : pipelineFaults(legal, target);
+    const after = [...modules].every(([old, module]) => old === module)
+      ? found
+      : pipelineFaults(legal, target, options.state);
     const left = after.filter(needsRepair);
     if (left.length > 0) throw new LegalizeError(remainingFaults(before, left, target));
     const changes = originals.flatMap((module) => changesOf(module, modules.get(module) ?? module, plansIn(module)));

@@ -13,8 +13,12 @@ import { otherEntryPoints, sideFaults } from '../targets/check.js';
 import { matchingFaults } from '../targets/matching.js';
 import { boundariesOf } from '../targets/order.js';
 import { type Pairs, pairLeaves } from '../targets/pairing.js';
+import type { PipelineState } from '../targets/pipeline-state.js';
 import { type RecordLink, recordLinksOf } from '../targets/records.js';
 import { type Side, sideOf, sidesOf } from '../targets/side.js';
+import { colorWidthsOf } from '../targets/state/colors.js';
+import { lacksPointSize } from '../targets/state/primitives.js';
+import { STATE_RULES } from '../targets/state/rules.js';
 import type { Target } from '../targets/target.js';
 import { HOMES, TARGETS } from '../targets/targets.js';
 import { placeWires } from './locations.js';
@@ -35,6 +39,8 @@ export interface PlanOptions extends LegalizeOptions, Pick<Routing, 'colorWidths
   readonly flipY?: boolean;
   /** Records that the stages read and that a kernel outside the pipeline writes. */
   readonly recordLinks?: readonly RecordLink[];
+  /** With it, short colour outputs are widened and a point size is added, where the target needs them. */
+  readonly state?: PipelineState;
 }
 
 const callsForRepair = (fault: Fault): boolean => isError(fault) || CODES[fault.code].flattens === true;
@@ -107,7 +113,13 @@ function planEntryPoints(entryPoints: readonly EntryPoint[], target: Target, opt
     ...boundaries.map(({ writer, reader }) => ({ outputs: writer, inputs: reader })),
     ...entryPoints.flatMap(sidesOf).flatMap((side) => (joined.has(side) ? [] : [{ [side.direction]: side }])),
   ];
-  const plans = new Map(channels.flatMap((channel) => planChannel(channel, target, options)));
+  const { state = {} } = options;
+  const widens = state.targets && STATE_RULES[target.name].shortColor?.severity === 'error';
+  const colorWidths = options.colorWidths ?? (widens ? colorWidthsOf(state.targets ?? []) : undefined);
+  const plans = new Map(channels.flatMap((channel) => planChannel(channel, target, { ...options, colorWidths })));
+  const unsized = lacksPointSize(entryPoints, state, target);
+  const sized = unsized?.stage === 'vertex' ? sideOf(unsized, 'outputs') : undefined;
+  if (sized && !hasVariables(sized)) plans.set(sized, { ...required(plans.get(sized), 'a plan'), action: 'flatten' });
   const links = [...recordLinksOf(entryPoints), ...(options.recordLinks ?? [])];
   return entryPoints.map((entryPoint) => ({
     entryPoint,
@@ -115,11 +127,12 @@ function planEntryPoints(entryPoints: readonly EntryPoint[], target: Target, opt
     outputs: required(plans.get(sideOf(entryPoint, 'outputs')), 'a plan'),
     records: links.filter(({ reader }) => reader.entryPoint === entryPoint).flatMap((link) => planRecord(link) ?? []),
     flipY: options.flipY === true && entryPoint.stage === 'vertex',
+    addsPointSize: entryPoint === sized?.entryPoint,
   }));
 }
 
-export function changesAnything({ inputs, outputs, records, flipY }: EntryPlan): boolean {
-  return inputs.action !== 'keep' || outputs.action !== 'keep' || records.length > 0 || flipY;
+export function changesAnything({ inputs, outputs, records, flipY, addsPointSize = false }: EntryPlan): boolean {
+  return inputs.action !== 'keep' || outputs.action !== 'keep' || records.length > 0 || flipY || addsPointSize;
 }
 
 /**

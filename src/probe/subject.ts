@@ -1,7 +1,7 @@
 // A pipeline with its bodies replaced.
 import { required } from '../base/errors.js';
 import { traitsOf } from '../dialects/dialects.js';
-import type { Dialect, PipelineStage } from '../interface/module.js';
+import { asSpecialized, type Dialect, type PipelineStage } from '../interface/module.js';
 import type { ScriptShader } from '../prepare/script.js';
 import { probeShaders } from './measure.js';
 import type { ProbePlan } from './plan.js';
@@ -29,7 +29,10 @@ export function dialectOf(stages: readonly PipelineStage[]): Dialect {
 
 /** Throws where the pipeline cannot be probed. */
 export async function subjectOf(stages: readonly PipelineStage[], options: SubjectOptions): Promise<Subject> {
-  const plan = planProbe(stages, options.widened);
+  const plan = planProbe(
+    stages.map((stage) => ({ ...stage, entryPoint: asSpecialized(stage.entryPoint) })),
+    options.widened,
+  );
   return {
     ...options,
     stages,

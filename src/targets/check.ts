@@ -2,14 +2,23 @@
 import { traitsOf } from '../dialects/dialects.js';
 import { type Diagnostic, diagnose, type Fault, faultOf, isError } from '../interface/diagnostic.js';
 import { locationCount } from '../interface/leaves.js';
-import type { EntryPoint, PipelineStage, ShaderModule, TargetName } from '../interface/module.js';
+import {
+  asSpecialized,
+  type EntryPoint,
+  type PipelineStage,
+  type ShaderModule,
+  type TargetName,
+} from '../interface/module.js';
 import { ShaderError } from '../interface/shader-error.js';
+import { bindingFaults, ownBindingFaults } from './bindings.js';
 import { flawFaults, leafFaults } from './declarations.js';
 import { matchingFaults } from './matching.js';
 import { boundariesOf, neighbours, partOf, skipsAStage } from './order.js';
 import { pairLeaves } from './pairing.js';
+import type { PipelineState } from './pipeline-state.js';
 import { recordFaults, recordLinksOf, unlinkedRecordFaults } from './records.js';
 import { atEntryPoint, ownLocation, type Side, sideName, sidesOf } from './side.js';
+import { stateFaults } from './state/faults.js';
 import type { Target } from './target.js';
 import { HOMES, TARGETS } from './targets.js';
 
@@ -106,8 +115,13 @@ export function otherEntryPoints(module: ShaderModule, chosen: readonly EntryPoi
 
 function moduleFaults(module: ShaderModule, chosen: readonly EntryPoint[]): Fault[] {
   const home = HOMES[module.dialect];
-  const sides = otherEntryPoints(module, chosen).flatMap(sidesOf);
-  return [...sides.flatMap((side) => sideFaults(side, home)), ...staleFaults(module)];
+  const others = otherEntryPoints(module, chosen);
+  const sides = others.flatMap(sidesOf);
+  return [
+    ...sides.flatMap((side) => sideFaults(side, home)),
+    ...others.flatMap(ownBindingFaults),
+    ...staleFaults(module),
+  ];
 }
 
 function gapFaults(entryPoints: readonly EntryPoint[]): Fault[] {
@@ -142,27 +156,39 @@ function distinct(find: () => Fault[]): Fault[] {
 }
 
 /** `stages` are one pipeline's, in any order. */
-export function pipelineFaults(stages: readonly PipelineStage[], targetName: TargetName): Fault[] {
+export function pipelineFaults(
+  stages: readonly PipelineStage[],
+  targetName: TargetName,
+  state: PipelineState = {},
+): Fault[] {
   const target = TARGETS[targetName];
-  const entryPoints = stages.map(({ entryPoint }) => entryPoint);
+  const chosen = stages.map(({ entryPoint }) => entryPoint);
+  const entryPoints = chosen.map(asSpecialized);
   return distinct(() => [
     ...entryPoints.flatMap((entryPoint) => stageFaults(entryPoint, target)),
     ...gapFaults(entryPoints),
     ...boundariesOf(entryPoints).flatMap((boundary) => matchingFaults(boundary, target, pairLeaves(boundary))),
     ...recordLinksOf(entryPoints).flatMap(recordFaults),
     ...unlinkedRecordFaults(entryPoints),
-    ...[...new Set(stages.map(({ module }) => module))].flatMap((module) => moduleFaults(module, entryPoints)),
+    ...bindingFaults(entryPoints),
+    ...stateFaults(entryPoints, state, target),
+    ...[...new Set(stages.map(({ module }) => module))].flatMap((module) => moduleFaults(module, chosen)),
   ]);
 }
 
-export function checkPipeline(stages: readonly PipelineStage[], target: TargetName): Diagnostic[] {
-  return pipelineFaults(stages, target).map((fault) => diagnose(fault, target));
+export function checkPipeline(
+  stages: readonly PipelineStage[],
+  target: TargetName,
+  state?: PipelineState,
+): Diagnostic[] {
+  return pipelineFaults(stages, target, state).map((fault) => diagnose(fault, target));
 }
 
 /** What a compiler would say of the module: each entry point alone, with no limits and no matching. */
 export function checkModule(module: ShaderModule, targetName: TargetName): Diagnostic[] {
   return distinct(() => [
     ...module.entryPoints.flatMap(sidesOf).flatMap((side) => sideFaults(side, TARGETS[targetName])),
+    ...module.entryPoints.flatMap(ownBindingFaults),
     ...staleFaults(module),
   ]).map((fault) => diagnose(fault, targetName));
 }

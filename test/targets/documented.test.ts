@@ -1,8 +1,9 @@
 // Every example in docs/diagnostics.md gives its code, and its repair gives none.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { check, legalize } from '../../src/index.js';
+import * as api from '../../src/index.js';
 import { CODES } from '../../src/interface/codes.js';
+import { scenes } from '../support/states.js';
 
 const sections = readFileSync(new URL('../../docs/diagnostics.md', import.meta.url), 'utf8')
   .split(/^### /m)
@@ -28,6 +29,7 @@ test('every code is documented', () => {
 });
 
 test.each(sections)('$code', async ({ code, target, repairable, blocks }) => {
+  const { check, legalize } = blocks.some(([, file]) => file.endsWith('.scene.yaml')) ? scenes : api;
   const faulty = version(blocks, '+');
   const { diagnostics } = await (code === 'refused' ? legalize : check)(faulty, { target });
   expect([...new Set(diagnostics.map((each) => each.code))]).toEqual([code]);

@@ -8,6 +8,7 @@ import { typeArgument } from './library.js';
 import { Model } from './model.js';
 import { parseMsl } from './parse.js';
 import { Environment } from './resolve.js';
+import { specialize } from './specialize.js';
 import { attributeOf, type StructSyntax, type Unit } from './syntax.js';
 import type { MslStruct, MslType } from './types.js';
 
@@ -18,8 +19,9 @@ export interface Analysis {
   readonly entries: readonly Entry[];
 }
 
-export function analyse(source: SourceText): Analysis {
-  const unit = parseMsl(source);
+/** `constants` are the values of function constants, by their indices. */
+export function analyse(source: SourceText, constants?: ReadonlyMap<number, number>): Analysis {
+  const unit = constants ? specialize(parseMsl(source), constants) : parseMsl(source);
   const root = new Environment(unit.scope);
   const model = new Model();
   const names = new Set<string>();

@@ -8,7 +8,7 @@ import { parameterFlaw } from './flaws.js';
 import { typeArgument } from './library.js';
 import { isClass, type Model } from './model.js';
 import type { Environment } from './resolve.js';
-import { type BoundResource, bindResources, type Candidate, resourcesIn } from './resources.js';
+import { type BoundResource, bindResources, type Candidate, resourcesIn, resourceVariablesOf } from './resources.js';
 import { attributeOf, type Declarator, type EntrySyntax, type Unit } from './syntax.js';
 import type { Token } from './tokens.js';
 import type { MslOpaque, MslType } from './types.js';
@@ -146,6 +146,7 @@ export function readEntry(syntax: EntrySyntax, unit: Unit, root: Environment, mo
     records: resources.flatMap((resource) => recordsOf(resource, model)),
     resources: resources.map(({ resource }) => resource),
     pushConstantSize: 0,
+    resourceVariables: resourceVariablesOf(resources, parameters),
   };
   return { entryPoint, syntax, parameters, result, mesh };
 }

@@ -60,8 +60,10 @@ export class FlatSide {
     return this.#refuse(leaf, `its type, ${typeName(leaf.type)}, cannot pass between stages`);
   }
 
-  struct(name: string, slots: readonly Slot[]): string {
-    return `struct ${name}\n${braced(slots.map((slot) => `${this.declaration(slot)};`))};`;
+  /** `added` are members that no slot stands for. */
+  struct(name: string, slots: readonly Slot[], added: readonly string[] = []): string {
+    const members = [...slots.map((slot) => this.declaration(slot)), ...added];
+    return `struct ${name}\n${braced(members.map((member) => `${member};`))};`;
   }
 
   copiesIn(slots: readonly Slot[], ends: Ends): string[] {

@@ -47,9 +47,13 @@ export function writeMslProbe(source: SourceText, body: ProbeBody): string {
   }
   // A function that stands in for another kind can take none of that one's built-ins.
   const isOwnKind = body.stage === entryPoint.stage && body.stage !== 'compute';
-  for (const [at, variable] of body.entryPoint.inputs.entries()) {
+  for (const variable of body.entryPoint.inputs) {
+    // Function constants may have left other parameters out.
+    const declared = entryPoint.inputs.find(
+      ({ name, span }) => name === variable.name && span?.start === variable.span?.start,
+    );
     const isRead = body.reads.some(({ leaf }) => leaf.variable === variable);
-    if (isOwnKind || isRead) keep(variable, origin(entryPoint.inputs[at]));
+    if (isOwnKind || isRead) keep(variable, origin(declared));
   }
   for (const { binding, variable } of body.records) {
     keep(variable, origin(entryPoint.records.find((record) => record.binding === binding)?.variable));

@@ -3,7 +3,7 @@ import type { SourceText } from '../../interface/source.js';
 import { type Analysis, analyse, ioStructs, staleStructs } from './analyse.js';
 import { indexOf } from './attributes.js';
 import { rewriteMsl } from './rewrite.js';
-import { attributeOf } from './syntax.js';
+import { attributeOf, type EntrySyntax } from './syntax.js';
 
 /** A constant has a default where the source asks whether it is defined. SPIRV-Cross calls the one behind `x` `x_tmp`. */
 function readConstants({ unit, root }: Analysis): PipelineConstant[] {
@@ -24,15 +24,37 @@ function readConstants({ unit, root }: Analysis): PipelineConstant[] {
   });
 }
 
-export function readMsl(source: SourceText): ShaderModule<string> {
+/** Only the entry point's own body is searched: a helper may be called by other entry points alone. */
+function requiredIn({ unit }: Analysis, { body }: EntrySyntax, constants: readonly PipelineConstant[]): string[] {
+  const names = constants.filter(({ hasDefault }) => !hasDefault).map(({ name }) => name);
+  if (names.length === 0) return [];
+  const words = new Set(
+    unit.tokens
+      .slice(body.from, body.to)
+      .filter((_, at) => unit.tokens[body.from + at - 1]?.text !== '.')
+      .map(({ text }) => text),
+  );
+  return names.filter((name) => words.has(name));
+}
+
+/** `specialization` has the values of function constants, by their indices. */
+export function readMsl(source: SourceText, specialization?: ReadonlyMap<number, number>): ShaderModule<string> {
   const analysis = analyse(source);
   const { entries, model, root } = analysis;
+  const constants = readConstants(analysis);
+  const specialized = specialization?.size ? analyse(source, specialization).entries : [];
+  entries.forEach(({ entryPoint, syntax }, index) => {
+    const requiredConstants = requiredIn(analysis, syntax, constants);
+    const decided = specialized[index]?.entryPoint;
+    // A rewrite knows an entry point by its identity.
+    Object.assign(entryPoint, { requiredConstants }, decided && { specialized: { ...decided, requiredConstants } });
+  });
   return {
     dialect: 'msl',
     file: source.file,
     code: source.text,
     entryPoints: entries.map((entry) => entry.entryPoint),
-    constants: readConstants(analysis),
+    constants,
     leftovers: staleStructs(analysis, ioStructs(analysis)).flatMap((syntax) => {
       const type = root.struct(syntax);
       return type.kind === 'struct' ? [model.struct(type, 'data')] : [];

@@ -194,8 +194,11 @@ export class Environment implements Operands, Resolver {
   named(cursor: Cursor): bigint {
     const { place } = cursor;
     const word = cursor.peek();
-    if (word === 'is_function_constant_defined')
-      throw new Undecided('syntax', 'a function constant decides this', place);
+    if (cursor.accept('is_function_constant_defined')) {
+      // It throws `Undecided` unless the constant has been given a value.
+      this.#nested('constant expressions', place, () => this.value(cursor.enclosed('('), place));
+      return 1n;
+    }
     if (cursor.accept('sizeof') || cursor.accept('alignof')) {
       const { layout, fault } = this.typeIn(cursor.enclosed('('), place);
       if (!layout) throw fault ?? new ShaderError('syntax', `cannot work out this \`${word}\``, place);

@@ -1,7 +1,7 @@
 // An entry point's buffers, textures and samplers (specification, sections 2.9 and 5.2.1).
 
 import { MAX_INTERFACE_NODES } from '../../interface/limits.js';
-import type { Resource, ResourceType, ViewDimension } from '../../interface/module.js';
+import type { Resource, ResourceType, ResourceVariable, ViewDimension } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
 import { indexOf } from './attributes.js';
 import { typeArgument } from './library.js';
@@ -102,4 +102,26 @@ export function bindResources(candidates: readonly Candidate[]): BoundResource[]
       resource: { ...shape, name: syntax.name, set: 0, binding, ...(conditional && { conditional }) },
     };
   });
+}
+
+/** A parameter that has an index, and that no job binds as a descriptor. */
+function otherVariable({ syntax, type, environment }: Candidate): ResourceVariable[] {
+  const memory = attributeOf(syntax, 'threadgroup');
+  const attribute = memory ?? (type.kind === 'opaque' ? attributeOf(syntax, 'buffer') : undefined);
+  if (!attribute) return [];
+  const binding = indexOf(attribute, syntax, environment);
+  const isTable = syntax.typeText.includes('function_table');
+  const kind = memory ? 'threadgroup-memory' : isTable ? 'function-table' : 'acceleration-structure';
+  const conditional = binding === undefined || attributeOf(syntax, 'function_constant') !== undefined;
+  return [{ kind, name: syntax.name, set: 0, binding, conditional, span: syntax.span }];
+}
+
+export function resourceVariablesOf(
+  bound: readonly BoundResource[],
+  parameters: readonly Candidate[],
+): ResourceVariable[] {
+  return [
+    ...bound.map(({ resource, syntax }) => ({ ...resource, span: syntax.span })),
+    ...parameters.flatMap(otherVariable),
+  ];
 }

@@ -151,10 +151,12 @@ function finish(
   }
   const side = new FlatSide(writer, outputRole(entryPoint.stage), syntax.result.span);
   const [name, outputs] = [writer.global(`${syntax.name}_out`), draft.local('outputs')];
-  draft.structs.push(side.struct(name, plan.outputs.slots));
+  const size = plan.addsPointSize ? createNamer(new Set(plan.outputs.slots.map(memberName)))('point_size') : undefined;
+  draft.structs.push(side.struct(name, plan.outputs.slots, size ? [`float ${size} [[point_size]]`] : []));
   statements.push(
     `${name} ${outputs} = {};`,
     ...side.copiesOut(plan.outputs.slots, { variable: () => value, slot: (slot) => `${outputs}.${memberName(slot)}` }),
+    ...(size ? [`${outputs}.${size} = 1.0f;`] : []),
     `return ${outputs};`,
   );
   return name;

@@ -4,21 +4,25 @@ import { Decoration } from './grammar.generated.js';
 import type { Id } from './instruction.js';
 import type { SpirvModule } from './module.js';
 
-interface MatrixLayout {
+export interface MatrixLayout {
   readonly stride: number | undefined;
   readonly rowMajor: boolean;
 }
 
 const POINTER_BYTES = 8;
 
+export function matrixLayoutOf({ decorations }: SpirvModule, struct: Id, member: number): MatrixLayout {
+  const stride = decorations.value(struct, Decoration.MatrixStride, member);
+  return { stride, rowMajor: decorations.has(struct, Decoration.RowMajor, member) };
+}
+
 /** Bytes up to the end of the last scalar, with one element in a runtime array. Padding after it is not counted. */
-export function byteSize(module: SpirvModule, root: Id, constants: Constants): number {
+export function byteSize(module: SpirvModule, root: Id, constants: Constants, layout?: MatrixLayout): number {
   const { decorations } = module;
   const structSizes = new Map<Id, number>();
 
   function memberEnd(struct: Id, member: Id, index: number): number {
-    const stride = decorations.value(struct, Decoration.MatrixStride, index);
-    const size = sizeOf(member, { stride, rowMajor: decorations.has(struct, Decoration.RowMajor, index) });
+    const size = sizeOf(member, matrixLayoutOf(module, struct, index));
     return (decorations.value(struct, Decoration.Offset, index) ?? 0) + size;
   }
 
@@ -56,5 +60,5 @@ export function byteSize(module: SpirvModule, root: Id, constants: Constants): n
     }
   }
 
-  return sizeOf(root);
+  return sizeOf(root, layout);
 }

@@ -60,6 +60,9 @@ function assemblyPlaces(module: SpirvModule, source: SourceText): Places {
 /** What glslang and Slang call an entry point's result. */
 const RESULT = /^(@entryPointOutput|entryPointParam_)/;
 
+/** A resource has no direction. */
+const DIRECTIONS: Readonly<Record<number, string>> = { [StorageClass.Input]: 'in', [StorageClass.Output]: 'out' };
+
 function sourcePlaces(module: SpirvModule, source: SourceText): Places {
   const found = findDeclarations(source);
   const byName = (list: readonly Declared[]): Map<string, Declared[]> => groupBy(list, ({ name }) => name);
@@ -72,7 +75,7 @@ function sourcePlaces(module: SpirvModule, source: SourceText): Places {
 
   /** A stage's input and output blocks may have one name, and so may the branches of an `#if`. */
   function best(candidates: readonly Declared[] = [], variable: Id): Declared | undefined {
-    const direction = module.pointerOf(variable).storage === StorageClass.Input ? 'in' : 'out';
+    const direction = DIRECTIONS[module.pointerOf(variable).storage];
     const location = module.decorations.value(variable, Decoration.Location);
     const facing = candidates.filter((each) => each.direction === direction);
     return facing.find((each) => each.location === location) ?? facing[0];

@@ -3,12 +3,12 @@ import { ShaderError } from '../../interface/shader-error.js';
 import type { SourceText } from '../../interface/source.js';
 import { reachableFunctions, usedVariables } from './calls.js';
 import { Constants, type Specialization } from './constants.js';
-import { Decoration, ExecutionModel } from './grammar.generated.js';
+import { Capability, Decoration, ExecutionMode, ExecutionModel } from './grammar.generated.js';
 import { nameIn } from './instruction.js';
 import type { SpirvModule } from './module.js';
 import { inOurOrder, parseModule } from './parse.js';
 import { placesIn } from './places.js';
-import { readResources } from './resources.js';
+import { readEntryResources } from './resources.js';
 import { rewriteModule } from './rewrite.js';
 import { STAGE_OF } from './stages.js';
 import { scalarOf, VariableReader } from './variables.js';
@@ -43,6 +43,7 @@ export function readSpirv(
   const constants = new Constants(module, specialization);
   const places = placesIn(module, source);
   const reader = new VariableReader(module, constants, places);
+  const capabilities = Array.from(module.capabilities, (each) => nameIn(Capability, each));
 
   const entryPoints = module.entryPoints.flatMap((entry): EntryPoint[] => {
     const stage: Stage | undefined = STAGE_OF[entry.model];
@@ -50,12 +51,12 @@ export function readSpirv(
     const functions = reachableFunctions(module, entry.function);
     const usage = { entry, stage, functions, variables: usedVariables(module, functions) };
     const [inputs, outputs] = [reader.read(usage, 'inputs'), reader.read(usage, 'outputs')];
-    const resources = readResources(module, usage.variables, constants);
+    const resources = readEntryResources(module, usage, constants, places);
     const span = places.entryPoint(entry);
     const payload = reader.payload(usage);
-    return [
-      { dialect: 'spirv', file, name: entry.name, stage, span, inputs, outputs, payload, records: [], ...resources },
-    ];
+    const modes = entry.modes.map(({ mode }) => nameIn(ExecutionMode, mode));
+    const declared = { name: entry.name, stage, span, inputs, outputs, payload, modes, capabilities };
+    return [{ dialect: 'spirv', file, ...declared, records: [], ...resources }];
   });
   if (entryPoints.length === 0) throw noEntryPoint(module);
 

@@ -1,11 +1,21 @@
 // The descriptors and push constants that an entry point uses.
-import type { EntryPoint, Resource, ResourceType, ViewDimension } from '../../interface/module.js';
+import type {
+  BlockMember,
+  EntryPoint,
+  Resource,
+  ResourceType,
+  ResourceVariable,
+  ViewDimension,
+} from '../../interface/module.js';
 import type { Constants } from './constants.js';
 import { Decoration, Dim, ImageFormat, StorageClass } from './grammar.generated.js';
 import { type Id, nameIn } from './instruction.js';
 import { byteSize } from './layout.js';
+import { readMembers } from './members.js';
 import type { SpirvModule } from './module.js';
+import type { Places } from './places.js';
 import type { ImageType } from './types.js';
+import type { Usage } from './variables.js';
 
 const WITHOUT_SAMPLER = 2;
 const DEPTH_IMAGE = 1;
@@ -69,7 +79,8 @@ function resourceType(module: SpirvModule, variable: Id, typeId: Id): ResourceTy
   return isCombined ? { ...resource, kind: 'combined-image-sampler' } : resource;
 }
 
-function readResource(module: SpirvModule, variable: Id, constants: Constants): Resource | string {
+/** What a variable holds inside any arrays, and how many. An array with no length counts 0. */
+function elementsOf(module: SpirvModule, variable: Id, constants: Constants): { typeId: Id; count?: number } {
   let typeId = module.pointerOf(variable).pointee;
   let count: number | undefined;
   for (let type = module.type(typeId); type.kind === 'array' || type.kind === 'runtime-array'; ) {
@@ -77,47 +88,92 @@ function readResource(module: SpirvModule, variable: Id, constants: Constants): 
     typeId = type.element;
     type = module.type(typeId);
   }
-  const name = module.names.get(variable) || module.names.get(typeId);
-  const label = `\`${name || `%${variable}`}\``;
-  const type = resourceType(module, variable, typeId);
-  if (typeof type === 'string') return `the ${type} ${label}`;
-  const binding = module.decorations.value(variable, Decoration.Binding);
-  if (binding === undefined) return `${label}, which has no Binding decoration`;
-  return {
-    ...type,
-    name,
-    set: module.decorations.value(variable, Decoration.DescriptorSet) ?? 0,
-    binding,
-    ...(count !== undefined && { count }),
-    ...(module.type(typeId).kind === 'struct' && { minimumSize: byteSize(module, typeId, constants) }),
-  };
+  return { typeId, count };
 }
 
-const DESCRIPTOR_CLASSES: readonly number[] = [
+const BOUND_KINDS: Readonly<Record<string, ResourceVariable['kind']>> = {
+  'input attachment': 'input-attachment',
+  'acceleration structure or tensor': 'acceleration-structure',
+};
+
+/** One variable. `unbindable` says what it is, where no job can bind it. */
+interface Found {
+  readonly declared?: ResourceVariable;
+  readonly resource?: Resource;
+  readonly unbindable?: string;
+}
+
+function readVariable(module: SpirvModule, variable: Id, constants: Constants): Found {
+  const { typeId, count } = elementsOf(module, variable, constants);
+  const name = module.names.get(variable) || module.names.get(typeId);
+  const size = module.type(typeId).kind === 'struct' && { minimumSize: byteSize(module, typeId, constants) };
+  if (module.pointerOf(variable).storage === StorageClass.PushConstant)
+    return { declared: { kind: 'push-constants', name, ...size } };
+  const label = `\`${name || `%${variable}`}\``;
+  const type = resourceType(module, variable, typeId);
+  const binding = module.decorations.value(variable, Decoration.Binding);
+  const set = module.decorations.value(variable, Decoration.DescriptorSet) ?? 0;
+  const place = { name, set, ...(count !== undefined && { count }) };
+  if (typeof type === 'string') {
+    const kind = binding === undefined ? undefined : BOUND_KINDS[type];
+    return { declared: kind && { kind, ...place, binding }, unbindable: `the ${type} ${label}` };
+  }
+  if (binding === undefined) return { unbindable: `${label}, which has no Binding decoration` };
+  const resource = { ...type, ...place, binding, ...size };
+  return { declared: resource, resource };
+}
+
+const BOUND_CLASSES: readonly number[] = [
   StorageClass.UniformConstant,
   StorageClass.Uniform,
   StorageClass.StorageBuffer,
+  StorageClass.PushConstant,
 ];
+
+function readVariables(module: SpirvModule, used: ReadonlySet<Id>, constants: Constants): [Id, Found][] {
+  return [...used]
+    .filter((variable) => BOUND_CLASSES.includes(module.pointerOf(variable).storage))
+    .map((variable) => [variable, readVariable(module, variable, constants)]);
+}
+
+type Placed = Pick<ResourceVariable, 'set' | 'binding'>;
+
+const byBinding = (a: Placed, b: Placed): number =>
+  (a.set ?? -1) - (b.set ?? -1) || (a.binding ?? 0) - (b.binding ?? 0);
+
+function summarize(found: readonly Found[]): Pick<EntryPoint, 'resources' | 'unbindable' | 'pushConstantSize'> {
+  const unbindable = found.flatMap((each) => each.unbindable ?? []);
+  const pushed = found.map(({ declared }) => (declared?.kind === 'push-constants' && declared.minimumSize) || 0);
+  return {
+    resources: found.flatMap(({ resource }) => resource ?? []).sort(byBinding),
+    pushConstantSize: pushed.reduce((most, size) => Math.max(most, size), 0),
+    ...(unbindable.length > 0 && { unbindable }),
+  };
+}
 
 /** `used` are the global variables that the entry point statically uses. */
 export function readResources(
   module: SpirvModule,
   used: ReadonlySet<Id>,
   constants: Constants,
-): Pick<EntryPoint, 'resources' | 'unbindable' | 'pushConstantSize'> {
-  const resources: Resource[] = [];
-  const unbindable: string[] = [];
-  let pushConstantSize = 0;
-  for (const variable of used) {
-    const { storage, pointee } = module.pointerOf(variable);
-    if (storage === StorageClass.PushConstant) {
-      pushConstantSize = Math.max(pushConstantSize, byteSize(module, pointee, constants));
-    } else if (DESCRIPTOR_CLASSES.includes(storage)) {
-      const resource = readResource(module, variable, constants);
-      if (typeof resource === 'string') unbindable.push(resource);
-      else resources.push(resource);
-    }
-  }
-  resources.sort((a, b) => a.set - b.set || a.binding - b.binding);
-  return { resources, pushConstantSize, ...(unbindable.length > 0 && { unbindable }) };
+): ReturnType<typeof summarize> {
+  return summarize(readVariables(module, used, constants).map(([, found]) => found));
+}
+
+/** The same, with the declarations. */
+export function readEntryResources(
+  module: SpirvModule,
+  { entry, functions, variables }: Usage,
+  constants: Constants,
+  places: Places,
+): ReturnType<typeof summarize> & Pick<EntryPoint, 'resourceVariables'> {
+  const found = readVariables(module, variables, constants);
+  const resourceVariables = found.flatMap(([variable, { declared }]): ResourceVariable[] => {
+    if (!declared) return [];
+    const span = places.variable(entry, variable, module.innermostElement(module.pointerOf(variable).pointee));
+    if (declared.minimumSize === undefined) return [{ ...declared, span }];
+    let members: BlockMember[] | undefined;
+    return [{ ...declared, span, members: () => (members ??= readMembers(module, variable, functions, constants)) }];
+  });
+  return { ...summarize(found.map(([, each]) => each)), resourceVariables: resourceVariables.sort(byBinding) };
 }

@@ -14,6 +14,7 @@ import { type FlattenContext, flatten, isBuiltIn } from './flatten.js';
 import { Op } from './grammar.generated.js';
 import type { Id } from './instruction.js';
 import type { SpirvEntryPoint, SpirvModule } from './module.js';
+import { storePointSize } from './point-size.js';
 import { redirect } from './redirect.js';
 import { ioTypes, retire } from './retire.js';
 import { entryOf } from './stages.js';
@@ -125,7 +126,13 @@ function rewriteEntry(rewrite: Rewrite, plan: EntryPlan): void {
 
   const emits = plan.entryPoint.stage === 'geometry';
   const beforeEmit = emits && copiesOut.length > 0 ? addProcedure(module, 'write_outputs', copiesOut) : undefined;
-  wrap(module, entry, copiesIn, [...(emits ? [] : copiesOut), ...(plan.flipY ? negateY(plan.entryPoint) : [])]);
+  const sizes: Step[] = plan.addsPointSize ? [(code) => storePointSize(code, entry)] : [];
+  wrap(
+    module,
+    entry,
+    [...copiesIn, ...sizes],
+    [...(emits ? [] : copiesOut), ...(plan.flipY ? negateY(plan.entryPoint) : [])],
+  );
   redirect(module, entry, { accessors, shared: rewrite.sharedFunctions, beforeEmit });
 
   entry.interface = entry.interface.filter((id) => !accessors.has(id));
@@ -142,7 +149,9 @@ export function rewriteModule(
   plans: readonly EntryPlan[],
   specialization?: Specialization,
 ): Uint32Array {
-  const changing = plans.filter((plan) => plan.flipY || DIRECTIONS.some((side) => plan[side].action !== 'keep'));
+  const changing = plans.filter(
+    (plan) => plan.flipY || plan.addsPointSize || DIRECTIONS.some((side) => plan[side].action !== 'keep'),
+  );
   if (changing.length === 0) return code;
   const module = parse();
   module.boundLimit = Math.min(module.boundLimit, module.bound + MAX_ADDED_IDS + 4 * code.length);

@@ -4,7 +4,7 @@ import type { Direction, Stage, Variable } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
 import { type IoType, SCALAR_BITS, type Scalar, type StructType } from '../../interface/types.js';
 import { readDecorations } from './attributes.js';
-import { type Constants, fixedIndex } from './constants.js';
+import { Constants, fixedIndex } from './constants.js';
 import { BuiltIn, Decoration, Op, StorageClass } from './grammar.generated.js';
 import { type Id, isAccessChain, opName } from './instruction.js';
 import type { SpirvEntryPoint, SpirvFunction, SpirvModule } from './module.js';
@@ -65,6 +65,7 @@ export interface Usage {
 export class VariableReader {
   private readonly module: SpirvModule;
   private readonly constants: Constants;
+  private readonly defaults: Constants;
   private readonly places: Places;
   private readonly structs = new Map<Id, StructType>();
   private readonly order: ReadonlyMap<Id, number>;
@@ -72,6 +73,7 @@ export class VariableReader {
   constructor(module: SpirvModule, constants: Constants, places: Places) {
     this.module = module;
     this.constants = constants;
+    this.defaults = new Constants(module);
     this.places = places;
     this.order = new Map(Array.from(module.globals.keys(), (id, index) => [id, index]));
   }
@@ -170,7 +172,14 @@ export class VariableReader {
     if (scalar) return { kind: 'vector', scalar, width: 1 };
     if (type.kind === 'struct') return this.structs.get(id) ?? this.struct(id, type.members);
     if (type.kind === 'array') {
-      return { kind: 'array', element: this.ioType(type.element), length: this.constants.arrayLength(type.length) };
+      const length = this.constants.arrayLength(type.length);
+      const defaultLength = this.defaults.integer(type.length);
+      return {
+        kind: 'array',
+        element: this.ioType(type.element),
+        length,
+        ...(defaultLength !== length && { defaultLength }),
+      };
     }
     if (type.kind !== 'vector' && type.kind !== 'matrix') return { kind: 'opaque', name: opName(module.get(id).op) };
     const element = this.ioType(type.element);

@@ -3,14 +3,27 @@
 import type { FnElem, GlobalVarElem, OverrideElem, TextureType, Type } from 'wesl/core';
 import { required } from '../../base/errors.js';
 import { alignUp } from '../../base/numbers.js';
-import type { EntryPoint, PipelineConstant, Resource, ResourceType, ViewDimension } from '../../interface/module.js';
+import {
+  type BlockMember,
+  type EntryPoint,
+  LISTED_ELEMENTS,
+  MAX_LISTED_MEMBERS,
+  MAX_VISITED_NODES,
+  type PipelineConstant,
+  type Resource,
+  type ResourceType,
+  type ResourceVariable,
+  type ViewDimension,
+} from '../../interface/module.js';
 import { integerAttribute, writtenOn } from './attributes.js';
-import { fail, type Global, nameOf } from './parse.js';
+import { fail, type Global, nameOf, spanOf, textOf } from './parse.js';
 import type { Resolver } from './resolve.js';
 
 interface Layout {
   readonly size: number;
   readonly alignment: number;
+  /** Of a struct's members. */
+  readonly offsets?: readonly number[];
 }
 
 const layouts = new WeakMap<Type, Layout>();
@@ -34,16 +47,51 @@ function layoutOf(resolver: Resolver, type: Type): Layout {
   const known = layouts.get(type);
   if (known) return known;
   let [end, widest] = [0, 1];
-  type.members.forEach((member, index) => {
+  const offsets = type.members.map((member, index) => {
     const natural = layoutOf(resolver, member.type);
     const written = writtenOn(resolver.unit, 'a member', type.structElem?.members[index]?.attributes);
     const alignment = integerAttribute(resolver, written, 'align', 1) ?? natural.alignment;
-    end = alignUp(end, alignment) + (integerAttribute(resolver, written, 'size', 1) ?? natural.size);
+    const offset = alignUp(end, alignment);
+    end = offset + (integerAttribute(resolver, written, 'size', 1) ?? natural.size);
     widest = Math.max(widest, alignment);
+    return offset;
   });
-  const layout = { size: alignUp(end, widest), alignment: widest };
+  const layout = { size: alignUp(end, widest), alignment: widest, offsets };
   layouts.set(type, layout);
   return layout;
+}
+
+function numericType(type: Type): BlockMember['type'] | undefined {
+  const element = 'elem' in type ? type.elem : type;
+  if (element.kind !== 'scalar' || element.scalar === 'abstract-int' || element.scalar === 'abstract-float')
+    return undefined;
+  const { scalar } = element;
+  if (type.kind === 'matrix') return { kind: 'matrix', scalar, columns: type.cols, rows: type.rows };
+  return { kind: 'vector', scalar, width: type.kind === 'vector' ? type.size : 1 };
+}
+
+/** `picked` are the names that follow a dot in the entry point's code. A member that is not among them is not used. */
+function membersOf(resolver: Resolver, block: Type, picked: ReadonlySet<string>): BlockMember[] {
+  const members: BlockMember[] = [];
+  let visited = 0;
+  function visit(type: Type, path: string, offset: number, used: boolean): void {
+    if (++visited > MAX_VISITED_NODES || members.length >= MAX_LISTED_MEMBERS) return;
+    const { size, offsets = [] } = layoutOf(resolver, type);
+    if (type.kind === 'struct') {
+      type.members.forEach(({ name, type: inner }, index) => {
+        visit(inner, `${path}${path && '.'}${name}`, offset + (offsets[index] ?? 0), used && picked.has(name));
+      });
+    } else if (type.kind === 'array') {
+      const stride = size / (type.count ?? 1);
+      for (let index = 0; index < Math.min(type.count ?? Infinity, LISTED_ELEMENTS); index++)
+        visit(type.elem, path && `${path}[${index}]`, offset + index * stride, used);
+    } else {
+      const numeric = numericType(type);
+      if (numeric) members.push({ path, type: numeric, offset, size, used });
+    }
+  }
+  visit(block, '', 0, true);
+  return members;
 }
 
 function accessOf(word: string | undefined): ResourceType['access'] {
@@ -89,22 +137,41 @@ function resourceOf(resolver: Resolver, variable: GlobalVarElem): Resource {
 }
 
 /** WGSL, Static Access: whatever the entry point names, or a function that it calls does, reached at run time or not. */
-export function resourcesOf(resolver: Resolver, entry: FnElem): Pick<EntryPoint, 'resources' | 'pushConstantSize'> {
+export function resourcesOf(
+  resolver: Resolver,
+  entry: FnElem,
+): Pick<EntryPoint, 'resources' | 'pushConstantSize' | 'resourceVariables' | 'requiredConstants'> {
   const reached = new Set<Global>([entry]);
   for (const global of reached) {
     for (const mentioned of required(resolver.unit.mentions.get(global), 'a global').keys()) reached.add(mentioned);
   }
   const resources: Resource[] = [];
+  const resourceVariables: ResourceVariable[] = [];
+  const requiredConstants: string[] = [];
   let pushConstantSize = 0;
+  const picked = (): Set<string> => {
+    const code = Array.from(reached, (global) => textOf(resolver.unit, global)).join('\n');
+    return new Set(Array.from(code.matchAll(/\.\s*(\p{XID_Continue}+)/gu), ([, name = '']) => name));
+  };
   for (const global of [...reached].sort((a, b) => a.start - b.start)) {
+    if (global.kind === 'override' && !global.init) requiredConstants.push(nameOf(global));
     if (global.kind !== 'gvar') continue;
     const space = global.template?.[0]?.name;
     if (space === 'private' || space === 'workgroup') continue;
-    if ((space === 'immediate' || space === 'push_constant') && global.name.typeRef) {
-      pushConstantSize = Math.max(pushConstantSize, layoutOf(resolver, resolver.typeOf(global.name.typeRef)).size);
-    } else resources.push(resourceOf(resolver, global));
+    const { typeRef } = global.name;
+    const span = spanOf(resolver.unit, global.name);
+    const members = (): BlockMember[] => (typeRef ? membersOf(resolver, resolver.typeOf(typeRef), picked()) : []);
+    if ((space === 'immediate' || space === 'push_constant') && typeRef) {
+      const minimumSize = layoutOf(resolver, resolver.typeOf(typeRef)).size;
+      pushConstantSize = Math.max(pushConstantSize, minimumSize);
+      resourceVariables.push({ kind: 'push-constants', name: nameOf(global), minimumSize, span, members });
+    } else {
+      const resource = resourceOf(resolver, global);
+      resources.push(resource);
+      resourceVariables.push({ ...resource, span, ...(space && resource.count === undefined && { members }) });
+    }
   }
-  return { resources, pushConstantSize };
+  return { resources, pushConstantSize, resourceVariables, requiredConstants };
 }
 
 export function constantOf(resolver: Resolver, override: OverrideElem): PipelineConstant {
