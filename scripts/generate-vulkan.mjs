@@ -45,7 +45,10 @@ const enumerants = new Map(
     .map((node) => [nameOf(node), node]),
 );
 
+const headerVersion = Number(types.get('VK_HEADER_VERSION').textContent.trim().split(/\s+/).at(-1));
+
 function constant(name) {
+  if (name === 'VK_HEADER_VERSION') return headerVersion;
   const node = lookUp(enumerants, name);
   const value = attribute(node, 'value');
   if (value) return { '(~0U)': 2 ** 32 - 1, '(~0ULL)': -1 }[value] ?? Number(value);
@@ -126,14 +129,19 @@ function featureStruct(name) {
   return { sType: constant(attribute(sType, 'values')), names: members.map(nameOf) };
 }
 
-function extensionEntry(node) {
-  const features = path(node, 'require', 'type')
+/** The names of the feature structs that an extension or a version brings. */
+const featureStructsOf = (node) =>
+  path(node, 'require', 'type')
     .map((type) => lookUp(types, nameOf(type)))
-    .find((type) => attribute(type, 'structextends')?.includes('VkPhysicalDeviceFeatures2'));
+    .filter((type) => attribute(type, 'structextends')?.includes('VkPhysicalDeviceFeatures2'))
+    .map(nameOf);
+
+function extensionEntry(node) {
+  const [features] = featureStructsOf(node);
   return {
     depends: attribute(node, 'depends'),
     core: Number(attribute(node, 'promotedto')?.match(/^VK_VERSION_1_(\d)/)?.[1]) || undefined,
-    features: features && featureStruct(nameOf(features)),
+    features: features && featureStruct(features),
   };
 }
 
@@ -152,7 +160,6 @@ function enables(node) {
 }
 
 function write(file, tables) {
-  const headerVersion = types.get('VK_HEADER_VERSION').textContent.trim().split(/\s+/).at(-1);
   const body = tables.map(([comment, name, annotation, value]) => {
     const rows = Object.entries(value).map(
       ([key, entry]) => `  ${key}: ${JSON.stringify(entry).replace(/"(\w+)":/g, '$1:')},\n`,
@@ -224,7 +231,14 @@ const deviceExtensions = extensions.filter((node) => attribute(node, 'type') ===
 const coreFeatures = [...types.keys()].flatMap(
   (name) => name.match(/^VkPhysicalDeviceVulkan1(\d)Features$/)?.[1] ?? [],
 );
+const version11 = children(registry, 'feature').filter((node) => attribute(node, 'number') === '1.1');
 write('features.generated.ts', [
+  [
+    'Where a Vulkan 1.1 device has its features, as the struct for all of them came with 1.2.',
+    'VULKAN_1_1_FEATURES',
+    `string, ${FEATURES}`,
+    table(version11.flatMap(featureStructsOf), featureStruct),
+  ],
   [
     'By minor version of Vulkan 1.',
     'CORE_FEATURES',

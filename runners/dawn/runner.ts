@@ -4,6 +4,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type { Dispatch, Draw, Job, Outcome, Rejection } from '../../src/job/job.js';
 import { Rejected, type Runner, type RunnerOptions, Unsupported } from '../../src/job/runner.js';
+import { endRunner } from '../common/failure.js';
 import { openDevice } from './adapter.js';
 import { groupsOf, setBindGroups } from './bindings.js';
 import { checked, gist, settle, submit } from './device.js';
@@ -89,7 +90,7 @@ export async function openDawn(options: RunnerOptions): Promise<Runner> {
   async function run(job: Job): Promise<Outcome> {
     const resources = new Resources(device, job);
     const [result] = await Promise.allSettled([runJob(resources, pipelines)]);
-    if (fault) throw new Error(fault);
+    if (fault) endRunner(fault);
     resources.destroy();
     pipelines.trim();
     if (++jobs + pipelines.built >= collectedAt + COLLECT_EVERY) {

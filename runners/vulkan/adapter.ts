@@ -2,15 +2,49 @@
 import { type Device, Unsupported } from '../../src/job/runner.js';
 import { SUBGROUP_FEATURES, VK, VK_FORMATS } from './api.generated.js';
 import { STAGE_BITS } from './enums.js';
-import { CORE_FEATURES, EXTENSIONS } from './features.generated.js';
+import { CORE_FEATURES, EXTENSIONS, VULKAN_1_1_FEATURES } from './features.generated.js';
 import { type FeatureStruct, queryFeatures, VULKAN_1_0_FEATURES } from './features.js';
 import { type Instance, minorOf } from './instance.js';
 import { enumerate, type Handle, pack, query, type StructName, type Unpacked } from './structs.js';
 
 export const PORTABILITY_SUBSET = 'VK_KHR_portability_subset';
 
-/** Always enabled, as are those that became core. Any other gets a logical device of its own: it may change results. */
-const STANDING_EXTENSIONS = [PORTABILITY_SUBSET, 'VK_KHR_maintenance4', 'VK_EXT_mesh_shader'];
+/**
+ * Always enabled, as are those that became core: they only let an older device take shaders that a newer one does. Any
+ * other gets a logical device of its own, since it may change results.
+ */
+const STANDING_EXTENSIONS = [
+  PORTABILITY_SUBSET,
+  'VK_EXT_mesh_shader',
+  'VK_EXT_scalar_block_layout',
+  'VK_KHR_format_feature_flags2',
+  'VK_KHR_maintenance4',
+  'VK_KHR_maintenance5',
+  'VK_KHR_shader_float_controls',
+  'VK_KHR_shader_subgroup_extended_types',
+  'VK_KHR_uniform_buffer_standard_layout',
+  'VK_KHR_zero_initialize_workgroup_memory',
+];
+
+/** The header version that brought each of the newer ones. Older layers would refuse to open a device with it. */
+const SINCE: Readonly<Record<string, number>> = {
+  VK_KHR_zero_initialize_workgroup_memory: 168,
+  VK_KHR_format_feature_flags2: 195,
+  VK_KHR_maintenance4: 195,
+  VK_EXT_mesh_shader: 226,
+  VK_KHR_maintenance5: 260,
+};
+
+/** Once core, each may be enabled only with these features (VUID-VkDeviceCreateInfo-ppEnabledExtensionNames-02831). */
+const IMPLIED_FEATURES: Readonly<Record<string, readonly string[]>> = {
+  VK_KHR_shader_draw_parameters: ['shaderDrawParameters'],
+  VK_KHR_draw_indirect_count: ['drawIndirectCount'],
+  VK_KHR_sampler_mirror_clamp_to_edge: ['samplerMirrorClampToEdge'],
+  VK_EXT_descriptor_indexing: ['descriptorIndexing'],
+  VK_EXT_sampler_filter_minmax: ['samplerFilterMinmax'],
+  VK_EXT_shader_viewport_index_layer: ['shaderOutputViewportIndex', 'shaderOutputLayer'],
+  VK_KHR_push_descriptor: ['pushDescriptor'],
+};
 
 const namesOfBits = (bits: Readonly<Record<string, number>>, mask: number): string[] =>
   Object.keys(bits).filter((name) => mask & (bits[name] ?? 0));
@@ -44,7 +78,8 @@ export class Adapter {
     const extensions = enumerate('VkExtensionProperties', (count, items) =>
       vk.vkEnumerateDeviceExtensionProperties(handle, 0, count, items),
     );
-    this.extensions = new Set(extensions.map(({ extensionName }) => extensionName));
+    const names = extensions.map(({ extensionName }) => extensionName);
+    this.extensions = new Set(names.filter((name) => (SINCE[name] ?? 0) <= instance.headerVersion));
     const both = VK.QUEUE_GRAPHICS_BIT | VK.QUEUE_COMPUTE_BIT;
     this.queueFamily = enumerate('VkQueueFamilyProperties', (count, items) =>
       vk.vkGetPhysicalDeviceQueueFamilyProperties(handle, count, items),
@@ -79,9 +114,9 @@ export class Adapter {
 
   /** The structs that hold the features of this version and of these extensions, each feature once. */
   featureStructs(extensions: readonly string[]): FeatureStruct[] {
-    // The struct for 1.1 itself came with 1.2.
-    const versions = Object.entries(CORE_FEATURES).filter(([minor]) => Math.max(Number(minor), 2) <= this.minor);
-    const structs = [VULKAN_1_0_FEATURES, ...versions.map(([, struct]) => struct)];
+    const versions = Object.entries(CORE_FEATURES).filter(([minor]) => Number(minor) <= this.minor);
+    const core = this.minor === 1 ? Object.values(VULKAN_1_1_FEATURES) : versions.map(([, struct]) => struct);
+    const structs = [VULKAN_1_0_FEATURES, ...core];
     for (const extension of extensions) {
       const struct = EXTENSIONS[extension]?.features;
       if (struct && !structs.some(({ names }) => names.includes(struct.names[0] ?? ''))) structs.push(struct);
@@ -90,15 +125,20 @@ export class Adapter {
   }
 
   features(structs: readonly FeatureStruct[]): string[] {
-    return queryFeatures(this.instance.vk, this.handle, structs);
+    const found = queryFeatures(this.instance.vk, this.handle, structs);
+    // Layers refuse a struct that is newer than they are. Its features are then lacking, which is no scene's fault.
+    this.instance.messages.takeErrors();
+    return found;
   }
 
   /** The features and boolean properties that need no extension. */
   get core(): ReadonlySet<string> {
     if (this.#core) return this.#core;
     const { supportedOperations, supportedStages } = this.properties('VkPhysicalDeviceSubgroupProperties');
-    const floatControls =
-      this.minor >= 2 ? Object.entries(this.properties('VkPhysicalDeviceFloatControlsProperties')) : [];
+    const controlsFloats = this.minor >= 2 || this.extensions.has('VK_KHR_shader_float_controls');
+    const floatControls = controlsFloats
+      ? Object.entries(this.properties('VkPhysicalDeviceFloatControlsProperties'))
+      : [];
     this.#core = new Set([
       ...this.features(this.featureStructs([])),
       ...namesOfBits(SUBGROUP_FEATURES, supportedOperations),
@@ -109,8 +149,18 @@ export class Adapter {
   }
 
   get standingExtensions(): string[] {
-    const promoted = [...this.extensions].filter((name) => (EXTENSIONS[name]?.core ?? Infinity) <= this.minor);
+    const promoted = [...this.extensions].filter((name) => this.#isCore(name) && this.extensionsFor(name));
     return [...new Set([...promoted, ...STANDING_EXTENSIONS.flatMap((name) => this.extensionsFor(name) ?? [])])];
+  }
+
+  #isCore(extension: string): boolean {
+    return (EXTENSIONS[extension]?.core ?? Infinity) <= this.minor;
+  }
+
+  /** The start of a reason to skip. Old layers hide what came after them. */
+  lacks(what: string): string {
+    const { oldLayers } = this.instance;
+    return `the device${oldLayers ? `, under validation layers ${oldLayers},` : ''} lacks ${what}`;
   }
 
   /**
@@ -146,6 +196,8 @@ export class Adapter {
     if (version) return Number(version[1]) <= this.minor ? [] : null;
     if (this.core.has(name) || this.instance.extensions.has(name)) return [];
     if (this.extensions.has(name)) {
+      const implied = (this.minor >= 2 && this.#isCore(name) && IMPLIED_FEATURES[name]) || [];
+      if (!implied.every((feature) => this.core.has(feature))) return null;
       const depends = EXTENSIONS[name]?.depends;
       const others = depends ? this.extensionsFor(depends) : [];
       return others && [...others, name];

@@ -3,7 +3,7 @@ import { formatOf, texelLayout } from '../../src/job/formats.js';
 import type { Binding, Descriptor, Program, ResourceKind } from '../../src/job/job.js';
 import { required, Unsupported } from '../../src/job/runner.js';
 import { usageFlags } from '../common/usage.js';
-import type { Adapter, ScalarLimit } from './adapter.js';
+import type { Adapter } from './adapter.js';
 import { VK } from './api.generated.js';
 import { descriptorType, isDynamic, STAGE_BITS, VIEW_TYPES } from './enums.js';
 import { formatNumber } from './images.js';
@@ -12,13 +12,14 @@ import { allocate, type Fields, type Handle, NULL, pack } from './structs.js';
 
 export type SetLayout = readonly Fields<'VkDescriptorSetLayoutBinding'>[];
 
-const PER_STAGE_LIMITS: readonly (readonly [ScalarLimit, readonly ResourceKind[]])[] = [
-  ['maxPerStageDescriptorSamplers', ['sampler', 'combined-image-sampler']],
-  ['maxPerStageDescriptorUniformBuffers', ['uniform-buffer']],
-  ['maxPerStageDescriptorStorageBuffers', ['storage-buffer']],
-  ['maxPerStageDescriptorSampledImages', ['sampled-image', 'combined-image-sampler', 'uniform-texel-buffer']],
-  ['maxPerStageDescriptorStorageImages', ['storage-image', 'storage-texel-buffer']],
-];
+/** The limits `maxPerStageDescriptor…` and `maxDescriptorSet…`, by the ends of their names, and what each counts. */
+const COUNTED = [
+  ['Samplers', ['sampler', 'combined-image-sampler']],
+  ['UniformBuffers', ['uniform-buffer']],
+  ['StorageBuffers', ['storage-buffer']],
+  ['SampledImages', ['sampled-image', 'combined-image-sampler', 'uniform-texel-buffer']],
+  ['StorageImages', ['storage-image', 'storage-texel-buffer']],
+] as const satisfies readonly (readonly [string, readonly ResourceKind[]])[];
 
 /** One for each set and binding, in the order that dynamic offsets go by. */
 export function mergeBindings({ bindings }: Program): Binding[] {
@@ -35,18 +36,27 @@ export function mergeBindings({ bindings }: Program): Binding[] {
   return merged;
 }
 
-export function setLayouts(adapter: Adapter, bindings: readonly Binding[]): SetLayout[] {
+/** `targets` is how many colour targets are drawn to, which count among a fragment stage's resources. */
+function checkCounts(adapter: Adapter, bindings: readonly Binding[], targets: number): void {
   const count = (test: (binding: Binding) => boolean): number =>
     bindings.filter(test).reduce((sum, { descriptors }) => sum + descriptors.length, 0);
-  for (const stage of new Set(bindings.flatMap(({ stages }) => stages))) {
-    for (const [limit, kinds] of PER_STAGE_LIMITS) {
-      adapter.checkLimit(
-        `the ${stage} stage's ${kinds[0]} count`,
-        count(({ kind, stages }) => kinds.includes(kind) && stages.includes(stage)),
-        limit,
-      );
+  const used = new Set(bindings.flatMap(({ stages }) => stages));
+  for (const [name, kinds] of COUNTED) {
+    const isCounted = ({ kind }: Binding): boolean => kinds.some((each) => each === kind);
+    for (const stage of used) {
+      const own = count((binding) => isCounted(binding) && binding.stages.includes(stage));
+      adapter.checkLimit(`the ${stage} stage's ${kinds[0]} count`, own, `maxPerStageDescriptor${name}`);
     }
+    adapter.checkLimit(`the ${kinds[0]} count`, count(isCounted), `maxDescriptorSet${name}`);
   }
+  for (const stage of used) {
+    const outputs = stage === 'fragment' ? targets : 0;
+    const own = outputs + count(({ kind, stages }) => kind !== 'sampler' && stages.includes(stage));
+    adapter.checkLimit(`the ${stage} stage's resource count`, own, 'maxPerStageResources');
+  }
+  const stored = count(({ kind, stages }) => /^storage-(buffer|image)/.test(kind) && stages.includes('fragment'));
+  const what = "the fragment stage's count of targets and storage resources";
+  adapter.checkLimit(what, targets + stored, 'maxFragmentCombinedOutputResources');
   const dynamic = (kind: ResourceKind): number => count((binding) => binding.kind === kind && isDynamic(binding));
   adapter.checkLimit(
     'the count of dynamic uniform buffers',
@@ -58,6 +68,10 @@ export function setLayouts(adapter: Adapter, bindings: readonly Binding[]): SetL
     dynamic('storage-buffer'),
     'maxDescriptorSetStorageBuffersDynamic',
   );
+}
+
+export function setLayouts(adapter: Adapter, bindings: readonly Binding[], targets: number): SetLayout[] {
+  checkCounts(adapter, bindings, targets);
   const length = (bindings.at(-1)?.set ?? -1) + 1;
   adapter.checkLimit('the count of descriptor sets', length, 'maxBoundDescriptorSets');
   return Array.from({ length }, (_, set) =>

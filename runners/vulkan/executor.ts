@@ -3,8 +3,8 @@
 import type { Job, Outcome, Rejection } from '../../src/job/job.js';
 import { Rejected, Unsupported } from '../../src/job/runner.js';
 import { levelLayout } from '../common/layout.js';
-import { VK } from './api.generated.js';
 import { type LogicalDevice, Scope } from './device.js';
+import { lackBehind } from './lacks.js';
 import { VulkanError } from './loader.js';
 import { Memory } from './memory.js';
 import { Pipelines } from './pipelines.js';
@@ -57,36 +57,52 @@ export class Executor {
 
   /** Whether the layers had anything to say. */
   #collect(rejections: Rejection[]): boolean {
-    const errors = this.device.adapter.instance.takeErrors();
-    for (const message of new Set(errors)) rejections.push({ command: null, message });
+    const { adapter } = this.device;
+    const errors = adapter.instance.messages.takeErrors();
+    const lack = lackBehind(errors, adapter);
+    if (lack) throw lack;
+    for (const message of errors) rejections.push({ command: null, message });
     return errors.length > 0;
   }
 
+  async #execute(job: Job, scope: Scope, rejections: Rejection[]): Promise<Uint8Array[] | undefined> {
+    try {
+      const pending = this.#record(job, scope, rejections);
+      if (!pending) return undefined;
+      this.#memory.synchronize('flush');
+      await this.device.submit();
+      this.#memory.synchronize('invalidate');
+      return pending.map((read) => read());
+    } catch (error) {
+      if (!(error instanceof VulkanError)) throw error;
+      if (error.outOfMemory) throw new Unsupported(`the device has too little memory: ${error.message}`);
+      if (error.droppedByLayers && this.#collect(rejections)) return undefined;
+      throw error;
+    }
+  }
+
+  #release(scope: Scope): void {
+    this.device.reset();
+    scope.destroy();
+    this.#memory.release(true);
+    this.#pipelines.trim();
+  }
+
+  /** After a `VulkanError` the device must not be used again. Nothing is released then, as that could fail in turn. */
   async run(job: Job): Promise<Outcome> {
     const scope = new Scope(this.device.handle);
     const rejections: Rejection[] = [];
-    let reads: Uint8Array[] | undefined;
     try {
-      const pending = this.#record(job, scope, rejections);
-      if (pending) {
-        this.#memory.synchronize('flush');
-        await this.device.submit();
-        this.#memory.synchronize('invalidate');
-        reads = pending.map((read) => read());
-      }
-    } catch (error) {
-      const objected = this.#collect(rejections);
-      if (!(error instanceof VulkanError)) throw error;
-      if (error.outOfMemory) throw new Unsupported(`the device has too little memory: ${error.message}`);
-      if (!objected || error.result === VK.ERROR_DEVICE_LOST) throw error;
-    } finally {
-      this.device.reset();
-      scope.destroy();
-      this.#memory.release(true);
-      this.#pipelines.trim();
+      const reads = await this.#execute(job, scope, rejections);
+      this.#release(scope);
       this.#collect(rejections);
+      return { kind: 'done', reads: reads ?? blankReads(job), rejections };
+    } catch (error) {
+      if (!(error instanceof Unsupported)) throw error;
+      this.#release(scope);
+      this.device.adapter.instance.messages.takeErrors();
+      throw error;
     }
-    return { kind: 'done', reads: reads ?? blankReads(job), rejections };
   }
 
   destroy(): void {

@@ -6,7 +6,7 @@ import type { StencilFace } from '../../src/job/state.js';
 import { type Adapter, PORTABILITY_SUBSET } from './adapter.js';
 import { VK } from './api.generated.js';
 import { BLEND_FACTORS, BLEND_OPS, COMPARE_OPS, STENCIL_OPS, TOPOLOGIES } from './enums.js';
-import { formatNumber } from './images.js';
+import { formatNumber, type Image } from './images.js';
 import type { JobResources } from './resources.js';
 import type { Fields } from './structs.js';
 
@@ -26,12 +26,28 @@ export function attachmentsOf({ targets, depthStencil }: Draw): (Attachment | un
   return [...targets.map((target) => target ?? undefined), ...targets.map(resolveOf), depthStencil];
 }
 
+const SAMPLE_LIMITS = [
+  [VK.IMAGE_ASPECT_DEPTH_BIT, 'framebufferDepthSampleCounts'],
+  [VK.IMAGE_ASPECT_STENCIL_BIT, 'framebufferStencilSampleCounts'],
+  [VK.IMAGE_ASPECT_COLOR_BIT, 'framebufferColorSampleCounts'],
+] as const;
+
+/** An image may have sample counts that no framebuffer has. */
+function checkSamples({ limits }: Adapter, { aspectMask, samples, label }: Image): void {
+  for (const [aspect, name] of SAMPLE_LIMITS) {
+    if (aspectMask & aspect && !(limits[name] & samples))
+      throw new Unsupported(`the ${samples} samples of "${label}" are not among the device's ${name}`);
+  }
+}
+
 function renderPass(resources: JobResources, draw: Draw): Fields<'VkRenderPassCreateInfo'> {
   const layout = VK.IMAGE_LAYOUT_GENERAL;
   const pAttachments: Fields<'VkAttachmentDescription'>[] = [];
   const references = attachmentsOf(draw).map((attachment) => {
     if (!attachment) return { attachment: VK.ATTACHMENT_UNUSED, layout };
-    const { vulkanFormat, samples } = resources.image(attachment.image);
+    const image = resources.image(attachment.image);
+    const { vulkanFormat, samples } = image;
+    checkSamples(resources.device.adapter, image);
     pAttachments.push({
       format: vulkanFormat,
       samples,
@@ -60,9 +76,11 @@ function vertexInput(adapter: Adapter, { vertexBuffers }: Draw): Fields<'VkPipel
   for (const { slot, stride, attributes } of vertexBuffers) {
     adapter.checkLimit('the count of vertex buffers', slot + 1, 'maxVertexInputBindings');
     adapter.checkLimit('a vertex stride', stride, 'maxVertexInputBindingStride');
-    if (subset && stride % subset.minVertexInputBindingStrideAlignment) {
+    const alignment = subset ? subset.minVertexInputBindingStrideAlignment : 0;
+    // A stride of 0 is too small as well (VUID-VkVertexInputBindingDescription-stride-04456).
+    if (stride < alignment || stride % alignment) {
       throw new Unsupported(
-        `a vertex stride (${stride}) is no multiple of the device's minVertexInputBindingStrideAlignment`,
+        `a vertex stride (${stride}) is no positive multiple of the device's minVertexInputBindingStrideAlignment (${alignment})`,
       );
     }
     for (const { location, format, offset } of attributes) {

@@ -17,15 +17,24 @@ export type Commands = { readonly [Name in keyof typeof COMMANDS]: Signature<(ty
 type Lookup = (name: string) => Handle;
 
 export class VulkanError extends Error {
+  readonly command: string;
   readonly result: number;
 
   constructor(command: string, result: number) {
     super(`${command} returned ${Object.keys(RESULTS).find((name) => RESULTS[name] === result) ?? result}`);
+    this.command = command;
     this.result = result;
   }
 
+  /** Drivers give the same results for other failures, as Intel's does for a shader that it cannot compile. */
   get outOfMemory(): boolean {
-    return this.result === VK.ERROR_OUT_OF_HOST_MEMORY || this.result === VK.ERROR_OUT_OF_DEVICE_MEMORY;
+    const exhausted = this.result === VK.ERROR_OUT_OF_HOST_MEMORY || this.result === VK.ERROR_OUT_OF_DEVICE_MEMORY;
+    return exhausted && ['vkAllocateMemory', 'vkCreateBuffer', 'vkCreateImage'].includes(this.command);
+  }
+
+  /** The call never reached the driver. */
+  get droppedByLayers(): boolean {
+    return this.result === VK.ERROR_VALIDATION_FAILED;
   }
 }
 

@@ -71,6 +71,7 @@ export class Memory {
   readonly #device: LogicalDevice;
   readonly #types: readonly { readonly flags: number; readonly heapSize: number }[];
   readonly #largest: number;
+  readonly #largestBuffer: number;
   readonly #arenas = new Map<string, Arena<Handle>>();
   readonly #staging: Arena<StagingBlock>;
 
@@ -84,6 +85,9 @@ export class Memory {
       .slice(0, memoryTypeCount)
       .map(({ propertyFlags, heapIndex }) => ({ flags: propertyFlags, heapSize: memoryHeaps[heapIndex]?.size ?? 0 }));
     this.#largest = adapter.properties('VkPhysicalDeviceMaintenance3Properties').maxMemoryAllocationSize;
+    this.#largestBuffer = device.features.has('maintenance4')
+      ? adapter.properties('VkPhysicalDeviceMaintenance4Properties').maxBufferSize
+      : this.#largest;
     this.#staging = new Arena(device.handle, (size, scope) => this.#allocateStaging(size, scope));
   }
 
@@ -98,13 +102,18 @@ export class Memory {
     throw new Unsupported('the device has no memory type that fits');
   }
 
-  checkSize(what: string, bytes: number): void {
+  checkBufferSize(what: string, bytes: number): void {
+    this.#checkSize(what, bytes);
+    this.#device.adapter.within(`the size of ${what}`, bytes, 'maxBufferSize', this.#largestBuffer);
+  }
+
+  #checkSize(what: string, bytes: number): void {
     this.#device.adapter.within(`the size of ${what}`, bytes, 'maxMemoryAllocationSize', this.#largest);
   }
 
   #allocate(allocationSize: number, memoryTypeIndex: number, scope: Scope): Handle {
     const { vk, adapter } = this.#device;
-    this.checkSize('an allocation', allocationSize);
+    this.#checkSize('an allocation', allocationSize);
     adapter.within('the size of an allocation', allocationSize, 'memory heap', this.#types[memoryTypeIndex]?.heapSize);
     return scope.create(
       vk.vkAllocateMemory,

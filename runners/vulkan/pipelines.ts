@@ -10,6 +10,7 @@ import { type SetLayout, setLayouts } from './descriptors.js';
 import { type LogicalDevice, Scope } from './device.js';
 import { STAGE_BITS } from './enums.js';
 import { type GraphicsState, graphicsState } from './graphics-state.js';
+import { refusalOf } from './lacks.js';
 import { VulkanError } from './loader.js';
 import type { JobResources } from './resources.js';
 import { wordsOf } from './spirv.js';
@@ -18,13 +19,8 @@ import { type Fields, type Handle, NULL, pack, packBytes } from './structs.js';
 
 const KEPT = 64;
 
-/** A workgroup's size and shared memory against the device's limits, which only specialization makes known. */
-const PAST_A_LIMIT = /VUID-RuntimeSpirv-(?:[xyz]-064(?:29|3[012])|Workgroup-06530)/;
-
-function verdictOn(subject: string, errors: readonly string[]): Error {
-  const message = `${subject}: ${errors.join('\n')}`;
-  return errors.every((error) => PAST_A_LIMIT.test(error)) ? new Unsupported(message) : new Rejected(message);
-}
+/** The driver failed where the layers had no objection. */
+class DriverFailure extends Rejected {}
 
 export interface Pipeline {
   readonly handle: Handle;
@@ -62,19 +58,21 @@ export class Pipelines {
   }
 
   #judged<Value>(subject: string, create: (scope: Scope) => Value): Owned<Value> {
-    const { instance } = this.#device.adapter;
+    const { adapter } = this.#device;
+    const { messages } = adapter.instance;
     const scope = new Scope(this.#device.handle);
     try {
       const value = create(scope);
-      const errors = instance.takeErrors();
-      if (errors.length > 0) throw verdictOn(subject, errors);
+      const errors = messages.takeErrors();
+      if (errors.length > 0) throw refusalOf(errors, adapter, subject);
       this.#scopes.add(scope);
       return { ...value, scope };
     } catch (error) {
       scope.destroy();
-      if (!(error instanceof VulkanError) || error.outOfMemory || error.result === VK.ERROR_DEVICE_LOST) throw error;
-      const errors = instance.takeErrors();
-      throw verdictOn(subject, errors.length > 0 ? errors : [error.message]);
+      if (!(error instanceof VulkanError) || error.result === VK.ERROR_DEVICE_LOST) throw error;
+      const errors = error.droppedByLayers ? messages.takeErrors() : [];
+      if (errors.length > 0) throw refusalOf(errors, adapter, subject);
+      throw new DriverFailure(`${subject}: ${messages.explain(error)}`);
     }
   }
 
@@ -90,7 +88,7 @@ export class Pipelines {
       return this.#modules.get(key, () => this.#judged(shader.label, create));
     } catch (error) {
       // The translator is at fault, not the shader, so this must neither fail a scene nor meet its `rejected`.
-      if (!(error instanceof Rejected && shader.translated)) throw error;
+      if (!(error instanceof Rejected && shader.translated) || error instanceof DriverFailure) throw error;
       throw new Unsupported(`no translation to SPIR-V that Vulkan takes exists for ${error.message}`);
     }
   }
@@ -134,7 +132,8 @@ export class Pipelines {
   get(resources: JobResources, command: Draw | Dispatch, bindings: readonly Binding[]): Pipeline {
     const { adapter } = this.#device;
     const { stages } = command;
-    const layouts = setLayouts(adapter, bindings);
+    const targets = command.kind === 'draw' ? command.targets.filter(Boolean).length : 0;
+    const layouts = setLayouts(adapter, bindings, targets);
     const state = command.kind === 'draw' ? graphicsState(resources, command) : undefined;
     const push = {
       stageFlags: usageFlags(

@@ -1,18 +1,21 @@
 // Records draws and dispatches.
 
 import type { Dispatch, Draw, Triple } from '../../src/job/job.js';
-import { Rejected, Unsupported } from '../../src/job/runner.js';
+import { Unsupported } from '../../src/job/runner.js';
 import { alignUp } from '../common/layout.js';
 import type { Adapter } from './adapter.js';
 import { VK } from './api.generated.js';
 import { bindDescriptors, mergeBindings } from './descriptors.js';
 import { attachmentsOf } from './graphics-state.js';
+import { refusalOf } from './lacks.js';
 import { VulkanError } from './loader.js';
 import type { Pipelines } from './pipelines.js';
 import type { JobResources } from './resources.js';
 import { type Handle, pack, packBytes } from './structs.js';
 
 const INDEX_TYPES = { uint8: VK.INDEX_TYPE_UINT8, uint16: VK.INDEX_TYPE_UINT16, uint32: VK.INDEX_TYPE_UINT32 };
+
+const RESTART = 2 ** 32 - 1;
 
 function checkGroups(adapter: Adapter, groups: Triple, name: string, limits: readonly number[]): void {
   for (const [axis, count] of groups.entries())
@@ -36,9 +39,8 @@ function createFramebuffer(resources: JobResources, draw: Draw, renderPass: Hand
   const attachments = attachmentsOf(draw).flatMap((each) =>
     each ? { image: resources.image(each.image), mipLevel: each.mipLevel } : [],
   );
-  const layers = attachments.length
-    ? Math.min(adapter.limits.maxFramebufferLayers, ...attachments.map(({ image }) => image.layers))
-    : 1;
+  const layers = attachments.length ? Math.min(...attachments.map(({ image }) => image.layers)) : 1;
+  adapter.checkLimit('the layer count of the targets', layers, 'maxFramebufferLayers');
   const pAttachments = attachments.map(({ image, mipLevel }) => {
     if (image.dimension === '3d') throw new Unsupported(`drawing into the 3d image "${image.label}"`);
     const type = image.dimension === '1d' ? VK.IMAGE_VIEW_TYPE_1D_ARRAY : VK.IMAGE_VIEW_TYPE_2D_ARRAY;
@@ -65,6 +67,13 @@ function setViewport({ device: { vk, commandBuffer, adapter } }: JobResources, d
       adapter.limits.maxViewportDimensions[axis],
     );
   }
+  const [low = 0, high = 0] = adapter.limits.viewportBoundsRange;
+  const outside = [x, x + width, y, y + height].find((edge) => edge < low || edge > high);
+  if (outside !== undefined) {
+    throw new Unsupported(
+      `the viewport's edge (${outside}) is past the device's viewportBoundsRange (${low} to ${high})`,
+    );
+  }
   const rows = draw.flipViewport ? { y: y + height, height: -height } : { y, height };
   vk.vkCmdSetViewport(commandBuffer, 0, 1, pack('VkViewport', { x, width, minDepth, maxDepth, ...rows }));
 
@@ -80,14 +89,28 @@ function setViewport({ device: { vk, commandBuffer, adapter } }: JobResources, d
 
 /** The layers drop a call that they object to, so what follows it must not be recorded either. */
 function heedLayers({ device }: JobResources): void {
-  const errors = device.adapter.instance.takeErrors();
-  if (errors.length > 0) throw new Rejected([...new Set(errors)].join('\n'));
+  const errors = device.adapter.instance.messages.takeErrors();
+  if (errors.length > 0) throw refusalOf(errors, device.adapter);
+}
+
+/** Only indices that the job gives can be read here. All ones restarts a strip. */
+function checkIndices({ job, device: { adapter } }: JobResources, { indices, first, count, primitive }: Draw): void {
+  const data = indices?.format === 'uint32' && job.buffers[indices.buffer]?.data;
+  if (!data || adapter.limits.maxDrawIndexedIndexValue === RESTART) return;
+  for (const index of new Uint32Array(Uint8Array.from(data).buffer, 0, data.length >> 2).subarray(
+    first,
+    first + count,
+  )) {
+    if (index !== RESTART || !primitive.topology.includes('strip'))
+      adapter.checkLimit('an index', index, 'maxDrawIndexedIndexValue');
+  }
 }
 
 function recordDraw(resources: JobResources, draw: Draw, renderPass: Handle): void {
   const { vk, commandBuffer, adapter } = resources.device;
   const { groups, indices, count, instances, first, firstInstance } = draw;
   if (groups) checkMeshGroups(adapter, draw, groups);
+  checkIndices(resources, draw);
   const framebuffer = createFramebuffer(resources, draw, renderPass);
   setViewport(resources, draw);
   for (const { slot, buffer, offset } of draw.vertexBuffers) {
@@ -146,7 +169,7 @@ export function recordProgram(resources: JobResources, pipelines: Pipelines, com
   try {
     record(resources, pipelines, command);
   } catch (error) {
-    if (error instanceof VulkanError && error.result !== VK.ERROR_DEVICE_LOST) heedLayers(resources);
+    if (error instanceof VulkanError && error.droppedByLayers) heedLayers(resources);
     throw error;
   }
   heedLayers(resources);

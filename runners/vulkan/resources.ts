@@ -68,7 +68,7 @@ export class JobResources {
     this.scope = scope;
     const usage = usageOf(job);
     this.#buffers = job.buffers.map(({ label, size, data }, index) => {
-      memory.checkSize(`"${label}"`, size);
+      memory.checkBufferSize(`"${label}"`, size);
       return { label, size, handle: this.#createBuffer(size, data, usage.buffers[index] ?? []) };
     });
     const depthTargets = job.commands.flatMap((command) => (command.kind === 'draw' && command.depthStencil) || []);

@@ -1,8 +1,10 @@
 import type { Job, Outcome } from '../../src/job/job.js';
 import { chooseDevice, type DeviceReport, type Runner, type RunnerOptions, Unsupported } from '../../src/job/runner.js';
+import { endRunner } from '../common/failure.js';
 import { leaveWorkingFolder } from '../common/folder.js';
 import { Recent } from '../common/recent.js';
 import { Adapter } from './adapter.js';
+import { VK } from './api.generated.js';
 import { LogicalDevice, Scope } from './device.js';
 import { Executor } from './executor.js';
 import { type Instance, openInstance } from './instance.js';
@@ -21,15 +23,28 @@ function usableAdapters(instance: Instance): Adapter[] {
   return usable.sort((a, b) => Number(b.discrete) - Number(a.discrete));
 }
 
-function openExecutor(adapter: Adapter, extensions: readonly string[], cache: boolean): Executor {
+function openStanding(adapter: Adapter, extensions: readonly string[], cache: boolean): Executor {
   try {
     return new Executor(new LogicalDevice(adapter, extensions), cache);
   } catch (error) {
     if (!(error instanceof VulkanError)) throw error;
-    const cause = adapter.instance.takeErrors().join('\n') || error.message;
-    throw new Unsupported(
-      `${adapter.device.name} does not open with ${extensions.join(', ') || 'its core features'}: ${cause}`,
-    );
+    throw new Unsupported(`${adapter.device.name} does not open: ${adapter.instance.messages.explain(error)}`);
+  }
+}
+
+/** Extensions may exclude one another, or be newer than the layers. Any other failure is the driver's. */
+function openFurther(
+  adapter: Adapter,
+  standing: readonly string[],
+  extra: readonly string[],
+  cache: boolean,
+): Executor {
+  try {
+    return new Executor(new LogicalDevice(adapter, [...standing, ...extra]), cache);
+  } catch (error) {
+    const absent: number[] = [VK.ERROR_EXTENSION_NOT_PRESENT, VK.ERROR_FEATURE_NOT_PRESENT];
+    if (!(error instanceof VulkanError && (error.droppedByLayers || absent.includes(error.result)))) throw error;
+    throw new Unsupported(`${adapter.lacks(extra.join(' with '))}: ${adapter.instance.messages.explain(error)}`);
   }
 }
 
@@ -49,7 +64,7 @@ function checksShaders({ vk, handle, adapter }: LogicalDevice): boolean {
     if (!(error instanceof VulkanError)) throw error;
   }
   scope.destroy();
-  return adapter.instance.takeErrors().length > 0;
+  return adapter.instance.messages.takeErrors().length > 0;
 }
 
 export function openVulkan(options: RunnerOptions): Runner {
@@ -58,10 +73,10 @@ export function openVulkan(options: RunnerOptions): Runner {
   const adapters = usableAdapters(instance);
   const adapter = chooseDevice(adapters, options.device);
   const { standingExtensions } = adapter;
-  const standing = openExecutor(adapter, standingExtensions, options.cache);
+  const standing = openStanding(adapter, standingExtensions, options.cache);
   const further = new Recent<Executor>(FURTHER_DEVICES, (executor) => executor.destroy());
   // What the layers said of our own start is no fault of the first scene.
-  for (const message of instance.takeErrors()) console.error(message);
+  for (const message of instance.messages.takeErrors()) console.error(message);
   const limits = Object.entries(adapter.limits).flatMap(([name, value]) =>
     typeof value === 'number'
       ? [[name, value] as const]
@@ -75,14 +90,23 @@ export function openVulkan(options: RunnerOptions): Runner {
     limits: Object.fromEntries(limits),
   };
 
-  async function run(job: Job): Promise<Outcome> {
-    releaseScratch();
+  function executorFor(job: Job): Executor {
     further.trim();
     const extra = [...extensionsFor(job, adapter)].filter((name) => !standingExtensions.includes(name)).sort();
-    if (extra.length === 0) return standing.run(job);
-    return further
-      .get(extra.join(), () => openExecutor(adapter, [...standingExtensions, ...extra], options.cache))
-      .run(job);
+    if (extra.length === 0) return standing;
+    return further.get(extra.join(), () => openFurther(adapter, standingExtensions, extra, options.cache));
+  }
+
+  async function run(job: Job): Promise<Outcome> {
+    releaseScratch();
+    instance.messages.forgetRemarks();
+    try {
+      return await executorFor(job).run(job);
+    } catch (error) {
+      if (!(error instanceof VulkanError)) throw error;
+      const event = error.result === VK.ERROR_DEVICE_LOST ? 'the device was lost' : 'the driver failed';
+      return endRunner(`${event}: ${instance.messages.explain(error)}`);
+    }
   }
   return { report, run };
 }

@@ -152,8 +152,16 @@ export interface DrawState {
   readonly groups?: Triple;
 }
 
+/** What a draw's interfaces need of the device, in the API's words. `user` says which part of them does. */
+export type Demand = { readonly user: string } & (
+  | { readonly feature: string }
+  | { readonly limit: string; readonly value: number }
+);
+
 export interface Draw extends Program, DrawState {
   readonly kind: 'draw';
+  /** Vulkan only, whose devices differ in this. */
+  readonly demands?: readonly Demand[];
   /** Vulkan only: clip-space Y points up, through a viewport of negative height. The others' always does. */
   readonly flipViewport: boolean;
 }

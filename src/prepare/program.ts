@@ -138,6 +138,10 @@ async function prepareDraw(
     ...state,
     ...program,
     targets,
+    demands: targetOf(backend).demandsOf?.(
+      legal.map(({ entryPoint }) => entryPoint),
+      command.primitive.topology,
+    ),
     vertexBuffers: withSlots(command, program, backend),
     flipViewport: clipY === 'either' && up,
   };

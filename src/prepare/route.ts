@@ -62,6 +62,7 @@ function layoutOf({ bindings, draw }: BoundProgram, { resources, device }: Route
       return { ...binding, descriptors: descriptors.map((descriptor) => factsOf(descriptor, resources)) };
     }),
     uniformBufferLimit: device.limits.maxUniformBufferBindingSize ?? 0,
+    widenHalves: !device.features.includes('storageInputOutput16'),
     points: draw?.primitive.topology === 'point-list',
     multisampled: attachments.some((each) => each && resources.images[each.image]?.samples !== 1),
     depth: format.includes('depth'),

@@ -27,6 +27,7 @@ import {
   spaceOf,
 } from './side.js';
 import type { Target } from './target.js';
+import { vulkanDemands } from './vulkan-demands.js';
 
 const NARROW: readonly Scalar[] = ['i16', 'u16', 'f16', 'i32', 'u32', 'f32'];
 const ALL: readonly Scalar[] = [...NARROW, 'i64', 'u64', 'f64'];
@@ -255,5 +256,6 @@ export const vulkan: Target = {
   declarationFaults,
   translationFaults: () => [],
   budgetFaults,
+  demandsOf: vulkanDemands,
   leftoverErrors: () => [],
 };

@@ -33,6 +33,8 @@ export interface Layout {
   readonly multisampled: boolean;
   readonly depth: boolean;
   readonly stencil: boolean;
+  /** SPIR-V only: pass f16 between stages as f32, for a device that has no `storageInputOutput16`. */
+  readonly widenHalves?: boolean;
   /** WGSL only: the group and binding of each variable that is declared. Default: group 0, in order. */
   place?(origin: Origin): BindingPoint;
 }

@@ -14,8 +14,8 @@ interface Translator {
 
 const TRANSLATORS: Readonly<Record<Dialect, Translator>> = {
   spirv: {
-    fromSpirv: async (words, { entryPoint }, { points }) => ({
-      code: (await import('./spirv/vulkan.js')).adaptToVulkan(words, entryPoint, points),
+    fromSpirv: async (words, { entryPoint }, layout) => ({
+      code: (await import('./spirv/vulkan.js')).adaptToVulkan(words, entryPoint, layout),
       entryPoint: entryPoint.name,
     }),
   },

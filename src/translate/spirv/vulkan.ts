@@ -1,20 +1,17 @@
 // What Vulkan needs changed in the SPIR-V that naga makes of WGSL.
 import { encodeModule } from '../../dialects/spirv/encode.js';
 import { BuiltIn, Capability, Decoration, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
-import { type Id, instruction } from '../../dialects/spirv/instruction.js';
+import { instruction } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import { parseModule } from '../../dialects/spirv/parse.js';
 import { entryOf } from '../../dialects/spirv/stages.js';
-import { scalarOf } from '../../dialects/spirv/variables.js';
 import type { EntryPoint } from '../../interface/module.js';
+import type { Layout } from '../layout.js';
 import { editCode } from '../passes/code.js';
 import { removeDeadCode } from '../passes/isolate.js';
 import { confineLayouts, isAggregate } from '../passes/layouts.js';
 import { writePointSize } from '../passes/prologue.js';
-
-function typesOfVariables(module: SpirvModule, ...classes: number[]): Id[] {
-  return classes.flatMap((storage) => module.variables(storage)).map(({ id }) => module.pointerOf(id).pointee);
-}
+import { passHalvesAsFloats, trimHalfCapabilities } from './halves.js';
 
 /** Vulkan's sample masks are arrays of words, and naga's is one word. */
 function arraySampleMasks(module: SpirvModule): void {
@@ -36,23 +33,27 @@ function arraySampleMasks(module: SpirvModule): void {
   }
 }
 
-export function adaptToVulkan(words: Uint32Array, entryPoint: EntryPoint, drawsPoints: boolean): Uint32Array {
+export function adaptToVulkan(
+  words: Uint32Array,
+  entryPoint: EntryPoint,
+  { points, widenHalves }: Layout,
+): Uint32Array {
   const module = parseModule(words, entryPoint.file);
   const entry = entryOf(module, entryPoint);
   // naga lays out every array and struct, and workgroup memory may have no layout (VUID-StandaloneSpirv-None-10684).
-  if (typesOfVariables(module, StorageClass.Workgroup).some((type) => isAggregate(module, type))) {
+  if (module.variables(StorageClass.Workgroup).some(({ id }) => isAggregate(module, module.pointerOf(id).pointee))) {
     module.entryPoints = [entry];
     confineLayouts(module);
     removeDeadCode(module, entry);
   }
-  // It asks for 16-bit varyings wherever f16 is used, and many devices have f16 without them.
-  const passed = module.typesIn(typesOfVariables(module, StorageClass.Input, StorageClass.Output));
-  if (![...passed].some((type) => scalarOf(module, type) === 'f16')) {
-    module.capabilities.delete(Capability.StorageInputOutput16);
-  }
-  // It leaves out the extension that SPIR-V 1.0 needs for them.
-  if (module.capabilities.has(Capability.StorageBuffer16BitAccess)) module.extensions.add('SPV_KHR_16bit_storage');
+  if (widenHalves) passHalvesAsFloats(module);
+  trimHalfCapabilities(module);
+  // naga leaves out the extension that SPIR-V 1.0 needs for 16-bit storage.
+  if (
+    [Capability.StorageBuffer16BitAccess, Capability.StorageInputOutput16].some((each) => module.capabilities.has(each))
+  )
+    module.extensions.add('SPV_KHR_16bit_storage');
   arraySampleMasks(module);
-  if (drawsPoints && entryPoint.stage === 'vertex') writePointSize(module, entry);
+  if (points && entryPoint.stage === 'vertex') writePointSize(module, entry);
   return encodeModule(module);
 }
