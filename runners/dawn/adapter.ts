@@ -41,19 +41,18 @@ function limitsOf(limits: GPUSupportedLimits): [string, number][] {
 
 export async function openDevice(pattern: string | undefined): Promise<{ device: GPUDevice; report: DeviceReport }> {
   leaveWorkingFolder();
-  const candidates: { adapter: GPUAdapter; device: Device }[] = [];
+  const found: { adapter: GPUAdapter; device: Device }[] = [];
   for (const name of await adapterNames()) {
     const adapter = await requestAdapter(name);
-    if (adapter) candidates.push({ adapter, device: describe(name, adapter.info) });
+    if (adapter) found.push({ adapter, device: describe(name, adapter.info) });
   }
-  const chosen = chooseDevice(candidates, pattern);
-  const device = await chosen.adapter.requestDevice({
-    requiredFeatures: [...chosen.adapter.features] as GPUFeatureName[],
-    requiredLimits: Object.fromEntries(limitsOf(chosen.adapter.limits).filter(([name]) => !INTERFACE_LIMITS.has(name))),
+  const { adapter, ...devices } = chooseDevice(found, pattern);
+  const device = await adapter.requestDevice({
+    requiredFeatures: [...adapter.features] as GPUFeatureName[],
+    requiredLimits: Object.fromEntries(limitsOf(adapter.limits).filter(([name]) => !INTERFACE_LIMITS.has(name))),
   });
   const report: DeviceReport = {
-    device: chosen.device,
-    candidates: candidates.map((candidate) => candidate.device),
+    ...devices,
     // WebGPU's validation is part of the API, and verdicts on WGSL rest on it.
     validation: true,
     features: [...device.features].sort(),

@@ -103,7 +103,7 @@ function open(wantsValidation: boolean): Instance {
     vk.vkGetPhysicalDeviceFeatures2(physicalDevices[0], pack('VkPhysicalDeviceProperties2', {}));
   const validation = messages.takeErrors().length > 0;
   const headerVersion = layered && version ? version & 0xfff : VK.HEADER_VERSION;
-  const oldLayers = headerVersion < VK.HEADER_VERSION ? `1.${capped}.${headerVersion}` : undefined;
+  const oldLayers = validation && headerVersion < VK.HEADER_VERSION ? `1.${capped}.${headerVersion}` : undefined;
   return { vk, minor, headerVersion, extensions, physicalDevices, validation, oldLayers, messages };
 }
 

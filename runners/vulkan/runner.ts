@@ -70,8 +70,8 @@ function checksShaders({ vk, handle, adapter }: LogicalDevice): boolean {
 export function openVulkan(options: RunnerOptions): Runner {
   leaveWorkingFolder();
   const instance = openInstance(options.validation);
-  const adapters = usableAdapters(instance);
-  const adapter = chooseDevice(adapters, options.device);
+  const found = usableAdapters(instance).map((adapter) => ({ adapter, device: adapter.device }));
+  const { adapter, ...devices } = chooseDevice(found, options.device);
   const { standingExtensions } = adapter;
   const standing = openStanding(adapter, standingExtensions, options.cache);
   const further = new Recent<Executor>(FURTHER_DEVICES, (executor) => executor.destroy());
@@ -83,8 +83,8 @@ export function openVulkan(options: RunnerOptions): Runner {
       : value.map((each, index) => [`${name}[${index}]`, each] as const),
   );
   const report: DeviceReport = {
-    device: adapter.device,
-    candidates: adapters.map(({ device }) => device),
+    ...devices,
+    oldLayers: instance.oldLayers,
     validation: instance.validation && checksShaders(standing.device),
     features: [...new Set([...standing.device.features, ...adapter.core, ...adapter.extensions])],
     limits: Object.fromEntries(limits),

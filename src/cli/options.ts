@@ -61,7 +61,7 @@ export interface BackendFlags {
 export function addDeviceOptions(command: Command): Command {
   return command
     .option('--backend <name>', `${BACKENDS.join(', ')}; may be repeated (default: all available)`, collectBackends)
-    .option('--device <pattern>', 'the device whose name or driver matches', (text) => parsePattern(text) && text)
+    .option('--device <pattern>', 'the device whose name or driver matches')
     .option('--require-hardware', 'exit 2 on a software driver or the Metal stand-in');
 }
 

@@ -104,7 +104,10 @@ export class Harness {
   async judge(testCase: TestCase, context: JudgeContext): Promise<{ verdict: Verdict; prepared?: Prepared }> {
     try {
       const prepared = await this.prepare(testCase.script);
-      const { verdict } = await judge(testCase, prepared, () => this.run(prepared.job), context);
+      const { verdict } = await judge(testCase, prepared, () => this.run(prepared.job), {
+        ...context,
+        report: this.report,
+      });
       return { prepared, verdict };
     } catch (error) {
       return { verdict: verdictOn(error) };

@@ -6,6 +6,7 @@ import { type CompareContext, compare } from '../compare/compare.js';
 import type { Mismatch } from '../compare/expectation.js';
 import { ExpectedImages } from '../compare/expected-images.js';
 import { preloadPng } from '../compare/png.js';
+import type { DeviceReport } from '../job/runner.js';
 import type { Failure } from '../prepare/failure.js';
 import type { Prepared } from '../prepare/prepared.js';
 import { placeOf, SceneError, type TestCase } from '../scene/scene.js';
@@ -17,6 +18,8 @@ export interface JudgeContext extends Pick<CompareContext, 'picturePrefix'> {
   /** Names the scene in messages. */
   readonly file: string;
   readonly expectedImages?: ExpectedImages;
+  /** Default: validation is whole. */
+  readonly report?: Pick<DeviceReport, 'validation' | 'oldLayers'>;
 }
 
 export interface Judgement extends Pick<Execution, 'reads'> {
@@ -27,6 +30,8 @@ export interface Judgement extends Pick<Execution, 'reads'> {
 
 type Complaint = Pick<Failure, 'command' | 'message'>;
 
+/** A pattern that names a rule of Vulkan, or its number. Only the validation layers do that. */
+const NAMES_A_RULE = /VUID|\b\d{5}\b/i;
 const PATTERN_TIMEOUT = 2000;
 const COMPLAINTS_SHOWN = 8;
 const LONGEST_COMPLAINT = 16_384;
@@ -112,6 +117,25 @@ class Judge {
       });
   }
 
+  /** The steps that must be rejected, and that nothing has refused so far. */
+  #unrefused(failures: readonly Failure[]): (number | null)[] {
+    return [...this.#patterns.keys()].filter((command) => !failures.some((failure) => failure.command === command));
+  }
+
+  #namesRule(command: number | null): boolean {
+    return NAMES_A_RULE.test(this.#patterns.get(command)?.source ?? '');
+  }
+
+  /** The skip of a scene whose `rejected` was not met, where validation that is off or old may be the cause. */
+  #unvalidated(commands: readonly (number | null)[]): Verdict | undefined {
+    const [command] = commands;
+    if (command === undefined) return undefined;
+    const { validation, oldLayers } = this.#context.report ?? {};
+    const cause = validation ? `the validation layers ${oldLayers} are too old` : 'validation is off';
+    const message = `${cause}, so nothing here rejects the step with /${this.#patterns.get(command)?.source}/`;
+    return { status: 'skip', message, line: this.#lineOf(command) };
+  }
+
   /** The verdict, where preparing has already settled it. */
   beforeRunning(failures: readonly Failure[]): Verdict | undefined {
     const { expectations, passesByRunning } = this.#testCase;
@@ -120,25 +144,41 @@ class Judge {
     }
     const ofKind = (...kinds: Failure['kind'][]): Failure[] => failures.filter(({ kind }) => kinds.includes(kind));
     const [unsupported] = ofKind('unsupported');
+    // An invalid step is not given to a driver that could never refuse it in those words.
+    const unguarded = this.#context.report?.validation === false ? this.#unrefused(failures) : [];
     return (
       this.#verdict('error', ofKind('mistake')) ??
       this.#verdict('fail', [...this.#unexpected(ofKind('rejected')), ...ofKind('refused', 'crash', 'timeout')]) ??
-      (unsupported && { status: 'skip', message: unsupported.message, line: this.#lineOf(unsupported.command) })
+      (unsupported && { status: 'skip', message: unsupported.message, line: this.#lineOf(unsupported.command) }) ??
+      this.#unvalidated(unguarded.filter((command) => this.#namesRule(command)))
     );
   }
 
   /** `earlier` are the failures of preparing, all of which the scene expected. */
   async afterRunning(earlier: readonly Failure[], { failures, reads }: Execution): Promise<Verdict> {
+    const { validation = true, oldLayers } = this.#context.report ?? {};
+    const accepted = this.#unrefused([...failures, ...earlier]);
     if (!reads) {
       const { kind, message, output } = required(failures[0], 'why the job stopped');
       const status = kind === 'unsupported' ? 'skip' : kind === 'timeout' ? kind : 'crash';
-      return { status, message: output ? `${message}. Its last output:\n${output}` : message, output };
+      // A driver may do anything with an invalid step that nothing kept from it.
+      const excused = status === 'skip' || validation ? undefined : this.#unvalidated(accepted);
+      return excused ?? { status, message: output ? `${message}. Its last output:\n${output}` : message, output };
     }
-    const refused = new Set([...failures, ...earlier].map(({ command }) => command));
-    const accepted = [...this.#patterns]
-      .filter(([command]) => !refused.has(command))
-      .map(([command, { source }]) => ({ command, message: `it should be rejected with /${source}/, but it ran` }));
-    return this.#verdict('fail', [...this.#unexpected(failures), ...accepted]) ?? this.#compare(reads);
+    const unexpected = this.#unexpected(failures);
+    const ran = accepted.map((command) => ({
+      command,
+      message: `it should be rejected with /${this.#patterns.get(command)?.source}/, but it ran`,
+    }));
+    // Old layers lack some rules, and word others differently.
+    const excused = [
+      ...unexpected.filter(({ command }) => oldLayers && this.#patterns.has(command)),
+      ...ran.filter(({ command }) => !validation || (oldLayers && this.#namesRule(command))),
+    ];
+    const faults = [...unexpected, ...ran].filter((complaint) => !excused.includes(complaint));
+    return (
+      this.#verdict('fail', faults) ?? this.#unvalidated(excused.map(({ command }) => command)) ?? this.#compare(reads)
+    );
   }
 
   async #compare(reads: ReadonlyMap<number, Uint8Array>): Promise<Verdict> {

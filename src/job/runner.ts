@@ -1,19 +1,15 @@
 // What a runner is, and the messages between its process and the harness.
 import { optimizeLater } from '../base/engine.js';
 import { messageOf, Unsupported } from '../base/errors.js';
+import type { Device } from './devices.js';
 import type { Job, Outcome } from './job.js';
 
 export { messageOf, Rejected, required, Unsupported } from '../base/errors.js';
 export { halfBits } from '../base/numbers.js';
+export { chooseDevice, type Device } from './devices.js';
 
 export const BACKENDS = ['dawn', 'vulkan', 'metal'] as const;
 export type Backend = (typeof BACKENDS)[number];
-
-export interface Device {
-  readonly name: string;
-  readonly kind: 'hardware' | 'software' | 'stand-in';
-  readonly driver: string;
-}
 
 export interface DeviceReport {
   readonly device: Device;
@@ -23,6 +19,8 @@ export interface DeviceReport {
   readonly validation: boolean;
   /** Where shaders run as native code and the kernel does not confine them: why it does not. */
   readonly unconfined?: string;
+  /** The version of Vulkan's validation layers, where they are old enough to lack rules. */
+  readonly oldLayers?: string;
   /** In the API's own words. */
   readonly features: readonly string[];
   readonly limits: Readonly<Record<string, number>>;
@@ -30,7 +28,7 @@ export interface DeviceReport {
 
 export interface RunnerOptions {
   readonly validation: boolean;
-  /** A regular expression, matched without regard to case against a device's name and driver. */
+  /** Plain text or a regular expression, matched without regard to case against a device's name and driver. */
   readonly device?: string;
   /** Where a runner may keep what it builds. */
   readonly cacheDirectory: string;
@@ -53,16 +51,6 @@ export type RunnerMessage =
 
 /** In bytes. Drivers keep memory that no call gives back, so a runner that has grown this much makes way for a fresh one. */
 export const MOST_GROWTH = 512 * 2 ** 20;
-
-/** Hardware first, then in the order given. Throws if there is none, or none that matches. */
-export function chooseDevice<T extends { readonly device: Device }>(candidates: readonly T[], pattern?: string): T {
-  const wanted = new RegExp(pattern ?? '', 'i');
-  const matching = candidates.filter(({ device }) => wanted.test(`${device.name} ${device.driver}`));
-  const chosen = matching.find(({ device }) => device.kind === 'hardware') ?? matching[0];
-  if (chosen) return chosen;
-  const names = candidates.map(({ device }) => device.name).join('; ');
-  throw new Unsupported(names ? `no device matches "${pattern}"; there are: ${names}` : 'no device was found');
-}
 
 /** The body of a runner's process. Its one argument is its options, as JSON. */
 export async function serve(open: (options: RunnerOptions) => Promise<Runner> | Runner): Promise<void> {
