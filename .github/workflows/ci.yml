@@ -25,13 +25,16 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-24.04, node: 20, backends: "dawn,vulkan,metal" }
-          - { os: macos-15, node: 24, backends: "dawn,vulkan,metal" }
+          # The webgpu package's Dawn is built for macOS 26.
+          - { os: macos-26, node: 24, backends: "dawn,vulkan,metal" }
           - { os: windows-2025, node: 24, backends: dawn }
     defaults:
       run:
         shell: bash
     env:
       BACKENDS: ${{ matrix.backends }}
+      # With argument buffers, MoltenVK aborts on the paravirtual GPU of the macOS machines.
+      MVK_CONFIG_USE_METAL_ARGUMENT_BUFFERS: 0
     steps:
       - uses: actions/checkout@v6
         with:

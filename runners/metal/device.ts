@@ -44,8 +44,13 @@ function findDevices(runtime: Runtime, { metal }: MetalLibrary): Id<'MTLDevice'>
   return devices;
 }
 
+/** A virtual machine's GPU, such as the "Apple Paravirtual device" of GitHub's runners, has less than its families say. */
+export function isVirtual(name: string): boolean {
+  return /virtual/i.test(name);
+}
+
 function limitsOf(device: Id<'MTLDevice'>, families: readonly string[]): Limits {
-  const apple = families.some((family) => family.startsWith('Apple')) && !/virtual/i.test(nameOf(device));
+  const apple = families.some((family) => family.startsWith('Apple')) && !isVirtual(nameOf(device));
   return {
     maxBufferLength: device.send('maxBufferLength'),
     maxThreadgroupMemoryLength: device.send('maxThreadgroupMemoryLength'),

@@ -1,10 +1,11 @@
-// Windows' ways, as far as they can be played on another system.
+// Windows' ways, as far as they can be tried on any system.
 import { chmodSync, readdirSync, readFileSync, renameSync } from 'node:fs';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { writeAtomically } from '../../src/base/files.js';
 import { configuredCompiler } from '../../src/compilers/configured.js';
 import { isCrashCode } from '../../src/compilers/tool.js';
 import { folderWith } from '../compilers/support.js';
+import { actAs } from '../support/platform.js';
 
 vi.mock('node:fs', async (original) => {
   const fs = await original();
@@ -22,8 +23,7 @@ test('a file that another program holds for a moment is still replaced', () => {
   const held = () => {
     throw Object.assign(new Error('held'), { code: 'EPERM' });
   };
-  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
-  onTestFinished(() => platform.mockRestore());
+  actAs('win32');
   vi.mocked(renameSync).mockImplementationOnce(held).mockImplementationOnce(held);
   writeAtomically(at('report.json'), 'new');
   expect([readdirSync(at()), readFileSync(at('report.json'), 'utf8')]).toEqual([['report.json'], 'new']);
@@ -33,8 +33,8 @@ test('a configured compiler is found by its path less `.exe`, so one configurati
   const at = folderWith({ 'build/cc.exe': '' });
   chmodSync(at('build/cc.exe'), 0o755);
   const compiler = configuredCompiler('cc', { command: ['./build/cc'], from: 'wgsl', to: 'wgsl' }, at());
+  actAs('linux');
   await expect(compiler.version()).rejects.toThrow('there is no such program');
-  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
-  onTestFinished(() => platform.mockRestore());
+  actAs('win32');
   await expect(compiler.version()).resolves.toBe('unknown');
 });
