@@ -4,7 +4,7 @@ import type { ConstantValue, JobShader, ProgrammableStage } from '../../src/job/
 import { halfBits, Rejected, required, Unsupported } from '../../src/job/runner.js';
 import { CONSTANTS, type Constant } from './constants.js';
 import type { Gpu } from './device.js';
-import type { Id } from './objc.js';
+import { type Id, MetalError } from './objc.js';
 
 type Encoding = readonly [Constant<'MTLDataType'>, (value: number) => ArrayBufferView];
 
@@ -59,7 +59,7 @@ export class Functions {
 
   #compile({ label, code, translated }: JobShader): Id<'MTLLibrary'> {
     if (typeof code !== 'string') throw new Unsupported(`Metal takes MSL, and ${label} is SPIR-V`);
-    const { runtime, device, languageVersion } = this.gpu;
+    const { runtime, device, languageVersion, report } = this.gpu;
     const options = runtime.create('MTLCompileOptions');
     options.send('setLanguageVersion:', languageVersion);
     options.send('setPreserveInvariance:', true);
@@ -74,8 +74,11 @@ export class Functions {
       return runtime.keep(device.send('newLibraryWithSource:options:error:', code, options));
     } catch (error) {
       if (!(error instanceof Rejected)) throw error;
-      // The translator is at fault, not the shader, so this must neither fail a scene nor meet its `rejected`.
-      if (translated) throw new Unsupported(`${label} has no MSL translation that compiles: ${error.message}`);
+      if (translated) {
+        // The shader is not at fault, so this must not meet its `rejected`. On the stand-in, the translator may not be.
+        const Kind = report.device.kind === 'stand-in' ? Unsupported : MetalError;
+        throw new Kind(`${label} has no MSL translation that compiles: ${error.message}`);
+      }
       // Metal gives every source this one name.
       throw new Rejected(error.message.replaceAll('program_source', () => label));
     }
