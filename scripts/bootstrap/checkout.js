@@ -39,6 +39,8 @@ function install(root) {
   // No package needs its install script, and our own `prepare` would start this again. The last three undo settings
   // that an outer npm hands down.
   const args = ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--include=dev', '--no-global', '--no-dry-run'];
+  // naga-wasm declares Node 24, and runs on 20: npm's warning of that would only alarm.
+  args.push('--no-engine-strict', '--loglevel=error');
   const { npm_execpath: outer = '' } = process.env;
   const beside = join(process.execPath, '../node_modules/npm/bin/npm-cli.js');
   // On Windows `npm` is a batch file, which starts only through a shell.

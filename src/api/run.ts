@@ -75,7 +75,8 @@ async function setUp(options: RunOptions): Promise<SuiteOptions> {
   const { backends, device, requireHardware, validation, cache, jobs, timeout } = options;
   const { retries, update, failOnSkip, outputDir: outputDirectory, baseline: file } = options;
   const baseline = file === undefined ? undefined : new (await import('../harness/baseline.js')).Baseline(file);
-  await (await import('../compilers/setup/ensure.js')).ensureSetUp();
+  const { ensureSetUp, partsFor } = await import('../compilers/setup/ensure.js');
+  await ensureSetUp(partsFor(backends));
   const warn = (message: string): void => process.emitWarning(message, 'InterstageWarning');
   const opening = { backends, device, requireHardware, validation, cache, jobs, timeout, warn };
   return { ...opening, retries, update, failOnSkip, outputDirectory, baseline };

@@ -13,6 +13,10 @@ export interface BackendTraits {
   readonly hardwarePlatforms?: readonly NodeJS.Platform[];
   /** The software Vulkan driver that suits it best. Absent where it never runs on a Vulkan driver. */
   readonly software?: 'lavapipe' | 'swiftshader';
+  /** The systems on which it runs on a Vulkan driver. Default: all, if it has `software`. */
+  readonly vulkanPlatforms?: readonly NodeJS.Platform[];
+  /** What set-up must bring for it, beside the front ends and a Vulkan driver. */
+  readonly needs: readonly ('layers' | 'spirv-cross')[];
   /** Clip-space Y points up and a shader must negate it, or a viewport of negative height can turn it either way. */
   readonly clipY: 'up' | 'either';
   /** A fragment stage may write fewer components than its target has. */
@@ -38,6 +42,8 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
     dialect: 'wgsl',
     stages: ['vertex', 'fragment', 'compute'],
     software: 'swiftshader',
+    vulkanPlatforms: ['linux'],
+    needs: [],
     clipY: 'up',
     allowsShortColors: false,
     clampsWrittenDepth: true,
@@ -52,6 +58,7 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
     dialect: 'spirv',
     stages: STAGES,
     software: 'lavapipe',
+    needs: ['layers'],
     clipY: 'either',
     allowsShortColors: true,
     clampsWrittenDepth: false,
@@ -67,6 +74,7 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
     stages: ['vertex', 'fragment', 'compute'],
     platforms: ['darwin', 'linux'],
     hardwarePlatforms: ['darwin'],
+    needs: ['spirv-cross'],
     clipY: 'up',
     allowsShortColors: false,
     clampsWrittenDepth: true,

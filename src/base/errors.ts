@@ -8,6 +8,11 @@ export class Rejected extends UserError {
   override readonly name = 'Rejected';
 }
 
+/** A program that set-up brings is not installed. That says nothing of the shader, so the command cannot do its work. */
+export class MissingTool extends UserError {
+  override readonly name = 'MissingTool';
+}
+
 /** Legal work that this backend, device or translator cannot do. The message names the construct; a scene skips. */
 export class Unsupported extends Error {
   override readonly name = 'Unsupported';

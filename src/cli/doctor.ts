@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { BACKEND_TRAITS } from '../backends/backends.js';
 import { describeTools, type ToolDescription } from '../compilers/describe.js';
 import { cacheDirectory } from '../compilers/environment.js';
-import { remedyFor } from '../compilers/setup/parts.js';
+import { remedyFor } from '../compilers/setup/remedy.js';
 import { type Checkup, checkUp } from '../harness/checkup.js';
 import { BACKENDS } from '../job/runner.js';
 import { describeDevice, indent, type Paint, painterFor, printable } from '../report/style.js';

@@ -10,6 +10,8 @@ import { CompilerCrash, ShaderError } from '../interface/shader-error.js';
 import { HLSL_STAGES } from './entry-points.js';
 import { findProgram } from './environment.js';
 import { extensionFor, STAGE_EXTENSIONS } from './language.js';
+import { EXTRAS, OFFERS } from './setup/parts.js';
+import { remedyFor } from './setup/remedy.js';
 import type { Language } from './source.js';
 import { CompilerError, CompilerFailure, execute, inScratch, type Printed } from './tool.js';
 import type { CompilerInput, CompilerUnderTest } from './under-test.js';
@@ -35,7 +37,9 @@ function programOf(name: string, [program = '']: readonly string[], folder: stri
   // The search adds Windows' extensions. It passes over a script that is not executable, which Node can still run.
   const path = findProgram(stated ?? program) ?? stated;
   if (path && existsSync(path)) return path;
-  throw new UserError(`the compiler ${name} is configured as ${program}, and there is no such program`);
+  const extra = EXTRAS.find((part) => OFFERS[part].programs?.includes(program));
+  const remedy = extra ? `: ${remedyFor([extra])}` : '';
+  throw new UserError(`the compiler ${name} is configured as ${program}, and there is no such program${remedy}`);
 }
 
 function moduleFrom(name: string, bytes: Uint8Array): Uint32Array {

@@ -33,9 +33,9 @@ export function pathList(variable: string | undefined): string[] {
   return (variable ?? '').split(delimiter).filter(Boolean);
 }
 
-/** What `setup` has installed. Each is laid out like `/usr`. */
+/** What `setup` has installed, each laid out like `/usr`. Those of the machine's own Debian are oldest, so come last. */
 export function installedPrefixes(): string[] {
-  return entriesOf(toolsDirectory(), /^(conda|debian)-/);
+  return entriesOf(toolsDirectory(), /^(apt|conda|debian)-/);
 }
 
 /** The Vulkan SDK and Homebrew, which a CI job's PATH often lacks. */
@@ -52,6 +52,11 @@ export function libraryDirectories(prefix: string): string[] {
 
 export function driverManifests(prefix: string): string[] {
   return entriesOf(join(prefix, 'share/vulkan/icd.d'), /\.json$/);
+}
+
+/** Where a prefix has the manifests of its Vulkan layers. */
+export function layerDirectory(prefix: string): string {
+  return join(prefix, process.platform === 'win32' ? 'bin' : 'share/vulkan/explicit_layer.d');
 }
 
 function isProgram(path: string): boolean {
@@ -73,6 +78,11 @@ export function findProgram(name: string): string | undefined {
     .find(isProgram);
 }
 
+/** The file and the arguments that start a program which `findProgram` found. */
+export function commandFor(path: string, args: readonly string[]): [string, string[]] {
+  return /\.[cm]?js$/.test(path) ? [process.execPath, [path, ...args]] : [path, [...args]];
+}
+
 /** Whether Linux shows a GPU's device node. */
 export function hasGpu(): boolean {
   return entriesOf('/dev/dri', /^renderD/).length + entriesOf('/dev', /^(nvidiactl|dxg|mali\d)$/).length > 0;
@@ -88,6 +98,10 @@ export function environmentWith(prefixes: readonly string[]): NodeJS.ProcessEnv 
   const { NODE_EXTRA_CA_CERTS: _, ...environment } = process.env;
   const directories = prefixes.flatMap(libraryDirectories);
   if (process.platform === 'linux') prepend(environment, 'LD_LIBRARY_PATH', directories);
+  if (process.platform === 'win32') {
+    // A copy of the environment keeps the case of its names, and Windows spells this one `Path`.
+    prepend(environment, Object.keys(environment).find((name) => /^path$/i.test(name)) ?? 'PATH', directories);
+  }
   if (process.platform === 'darwin' && directories.length > 0) {
     // Setting the variable takes the place of its default.
     environment.DYLD_FALLBACK_LIBRARY_PATH ??= '/usr/local/lib:/usr/lib';

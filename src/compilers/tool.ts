@@ -3,9 +3,10 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Unsupported, UserError } from '../base/errors.js';
+import { MissingTool, Unsupported, UserError } from '../base/errors.js';
 import { MEBIBYTE } from '../base/files.js';
 import {
+  commandFor,
   entriesOf,
   environmentWith,
   findProgram,
@@ -13,7 +14,7 @@ import {
   NO_CONSOLE,
   toolsDirectory,
 } from './environment.js';
-import { remedyFor } from './setup/parts.js';
+import { remedyFor } from './setup/remedy.js';
 
 const SPIRV_TOOLS = {
   part: 'spirv-tools',
@@ -34,6 +35,8 @@ const PROGRAMS = {
   'spirv-opt': SPIRV_TOOLS,
   'spirv-val': SPIRV_TOOLS,
   'spirv-cross': { part: 'spirv-cross', library: null, linked: /^(lib)?spirv-cross/ },
+  tint: { part: 'tint', library: null, linked: /^(lib)?tint/ },
+  'vkd3d-compiler': { part: 'vkd3d', library: null, linked: /^(lib)?vkd3d-shader/ },
   slangc: { part: null, library: null, linked: /^(lib)?slang/ },
 } as const;
 
@@ -83,12 +86,15 @@ function locate(name: ProgramName): Tool | undefined {
 const TRUST_MS = 1000;
 const located = new Map<ProgramName, { tool: Tool; until: number; search: string }>();
 
-/** Throws `Unsupported`, with the remedy, if it is not installed. */
+/** If it is not installed, throws `MissingTool` with the remedy, or `Unsupported` for one that set-up never brings. */
 export function toolNamed(name: ProgramName): Tool {
   const [known, search] = [located.get(name), `${process.env.PATH} ${process.env.XDG_CACHE_HOME}`];
   if (known?.search === search && known.until > Date.now()) return known.tool;
   const tool = locate(name);
-  if (!tool) throw new Unsupported(`${name} is not installed: ${remedyForProgram(name)}`);
+  if (!tool) {
+    const Lack = PROGRAMS[name].part ? MissingTool : Unsupported;
+    throw new Lack(`${name} is not installed: ${remedyForProgram(name)}`);
+  }
   located.set(name, { tool, search, until: Date.now() + TRUST_MS });
   return tool;
 }
@@ -131,13 +137,11 @@ export function execute(
   args: readonly string[],
   { stdin, ...place }: { readonly cwd?: string; readonly env: NodeJS.ProcessEnv; readonly stdin?: Uint8Array },
 ): Promise<Printed> {
-  const [file = path, ...first] = /\.[cm]?js$/.test(path) ? [process.execPath, path] : [path];
   const limits = { timeout: timeLimit(), killSignal: 'SIGKILL', maxBuffer: 64 * MEBIBYTE } as const;
   const [began, before] = [performance.now(), performance.eventLoopUtilization()];
   return new Promise((resolve, reject) => {
     const child = execFile(
-      file,
-      [...first, ...args],
+      ...commandFor(path, args),
       { ...place, ...limits, ...NO_CONSOLE, encoding: 'buffer' },
       (error, stdout, stderr) => {
         // While we were busy the program may long have ended, so only the time that we waited is counted.

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { writeAtomically } from '../base/files.js';
-import { cacheDirectory, libraryDirectories, pathList, prepend } from '../compilers/environment.js';
+import { cacheDirectory, layerDirectory, libraryDirectories, pathList, prepend } from '../compilers/environment.js';
 
 const MANIFEST = 'VkLayer_khronos_validation.json';
 const BARE_LIBRARY = /"(libVkLayer_khronos_validation\.(?:so|dylib))"/;
@@ -30,7 +30,7 @@ export function chooseLayers(environment: NodeJS.ProcessEnv, prefixes: readonly 
   const variable = environment.VK_LAYER_PATH ? 'VK_LAYER_PATH' : 'VK_ADD_LAYER_PATH';
   const own = pathList(environment[variable]);
   if (!environment.VK_LAYER_PATH) {
-    const ours = prefixes.map((prefix) => join(prefix, 'share/vulkan/explicit_layer.d'));
+    const ours = prefixes.map(layerDirectory);
     environment[variable] = [...own, ...ours].join(delimiter) || undefined;
   }
   const manifest = own.map((path) => (path.endsWith(MANIFEST) ? path : join(path, MANIFEST))).find(existsSync);

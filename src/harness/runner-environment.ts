@@ -45,13 +45,12 @@ export function runnerEnvironment(backend: Backend): NodeJS.ProcessEnv {
   const environment = environmentWith(prefixes);
   resolvePaths(environment);
   fixLayerSettings(environment);
-  // On Windows the installers register drivers and layers with the loader.
-  if (process.platform === 'win32') return environment;
-
   chooseLayers(environment, prefixes);
   if (environment.VK_DRIVER_FILES || environment.VK_ICD_FILENAMES) return environment;
-  if (process.platform === 'darwin') {
-    prepend(environment, 'VK_ADD_DRIVER_FILES', VULKAN_SDK ? driverManifests(VULKAN_SDK) : []);
+  if (process.platform !== 'linux') {
+    // Windows' loader finds the system's drivers in the registry, and macOS's in Homebrew.
+    const sdk = VULKAN_SDK ? driverManifests(VULKAN_SDK) : [];
+    prepend(environment, 'VK_ADD_DRIVER_FILES', [...sdk, ...installedDrivers(backend)]);
   } else {
     // With no GPU the system's drivers would only slow the start, or put an older lavapipe first.
     prepend(environment, hasGpu() ? 'VK_ADD_DRIVER_FILES' : 'VK_DRIVER_FILES', installedDrivers(backend));

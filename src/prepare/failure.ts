@@ -1,5 +1,5 @@
 // Why a command did not run, as data. Scenes, the probe and the sweep all decide by it.
-import { Rejected, Unsupported, UserError } from '../base/errors.js';
+import { MissingTool, Rejected, Unsupported, UserError } from '../base/errors.js';
 import { CODES } from '../interface/codes.js';
 import { CompilerCrash, ShaderError } from '../interface/shader-error.js';
 import { LegalizeError } from '../legalize/refusal.js';
@@ -30,9 +30,9 @@ function kindOf(error: UserError | Unsupported): Failure['kind'] {
   return error instanceof LegalizeError ? 'refused' : error instanceof Rejected ? 'rejected' : 'mistake';
 }
 
-/** Throws any error that is our own bug. */
+/** Throws any error that is our own bug, or that no command is to blame for. */
 export function failureOf(error: unknown, command: number | null, by: Failure['by'] = 'interstage'): Failure {
-  if (!(error instanceof UserError || error instanceof Unsupported)) throw error;
+  if (error instanceof MissingTool || !(error instanceof UserError || error instanceof Unsupported)) throw error;
   const file =
     error instanceof ShaderError ? error.file : error instanceof LegalizeError ? error.diagnostics[0]?.file : undefined;
   return { command, kind: kindOf(error), by, file, message: error.message };

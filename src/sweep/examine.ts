@@ -1,6 +1,6 @@
 // Runs one attempt, and says what came of it.
 import { BACKEND_TRAITS } from '../backends/backends.js';
-import { required, UserError } from '../base/errors.js';
+import { MissingTool, required, UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { traitsOf } from '../dialects/dialects.js';
 import type { Harness } from '../harness/harness.js';
@@ -87,6 +87,7 @@ export class Examiner {
     try {
       prepared = await prepareJob(testCase.script, { backend, device, compilers: this.compilers });
     } catch (error) {
+      if (error instanceof MissingTool) throw error;
       return { ...complaint('crash', verdictOn(error).message), status: 'failed', attempt, stageOutputs: [] };
     }
     const said = prepared.failures

@@ -6,6 +6,7 @@ import { packagePath } from '../../src/base/files.js';
 import { createCompilers } from '../../src/compilers/create.js';
 import { stageOf } from '../../src/compilers/language.js';
 import { check, legalize, reflect } from '../../src/index.js';
+import { program, folderWith as programsWith, putOnPath } from '../compilers/support.js';
 import { folderWith, glsl } from '../support/pipelines.js';
 
 const SOURCES = {
@@ -148,4 +149,27 @@ test('the MSL that SPIRV-Cross writes for the shaders of the scenes is read', as
     }
   }
   expect(read).toBeGreaterThan(25);
+});
+
+const MESHING = ['task', 'mesh', 'frag'].map((stage) => packagePath(`scenes/vulkan/stairs.${stage}`));
+
+test('task and mesh stages are emitted as MSL that links, the same way up', async () => {
+  const { files } = await legalize(MESHING, { target: 'metal', emit: 'msl' });
+  const texts = files.map(({ content }) => Buffer.from(content).toString());
+  expect(texts).toEqual([
+    expect.stringContaining('[[object]]'),
+    expect.stringMatching(/\[\[mesh\]\].*gl_Position\.y = -/s),
+    expect.stringContaining('fragment '),
+  ]);
+  const sources = files.map(({ name }, index) => ({ file: name, content: texts[index] }));
+  expect(await check(sources, { target: 'metal' })).toMatchObject({ ok: true, diagnostics: [] });
+});
+
+test('a SPIRV-Cross that is too old for a mesh stage is named by the version that it states', async () => {
+  // All that 1.3.239 writes for a task stage, less the body.
+  const old = `if (args[0] === '--revision') console.log('vulkan-sdk-1.2.345');
+    else fs.writeFileSync('output', '#include <metal_stdlib>\\nusing namespace metal;\\nunknown void main0() {}');`;
+  putOnPath(programsWith(program('spirv-cross', old))('bin'));
+  const { ok, diagnostics } = await legalize(MESHING, { target: 'metal', emit: 'msl' });
+  expect([ok, diagnostics[0].message]).toEqual([false, expect.stringContaining('1.2.345 writes no MSL for a task')]);
 });

@@ -1,66 +1,70 @@
-import { spawn } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { describe, expect, test, vi } from 'vitest';
-import { packagePath } from '../../src/base/files.js';
 import { describeTools } from '../../src/compilers/describe.js';
-import { PARTS, remedyFor } from '../../src/compilers/setup/parts.js';
+import { ensureSetUp, partsFor } from '../../src/compilers/setup/ensure.js';
+import { install } from '../../src/compilers/setup/install.js';
+import { findPart, missingParts, PARTS } from '../../src/compilers/setup/parts.js';
+import { remedyFor } from '../../src/compilers/setup/remedy.js';
 import { runnerEnvironment } from '../../src/harness/runner-environment.js';
+import { actAs } from '../support/platform.js';
+import { machine, OLD_CACHE } from './machine.js';
 import { folderWith, program, setVariable } from './support.js';
 
 test('this machine has every tool, and each compiler states a version', async () => {
   const tools = await describeTools();
-  expect(tools.filter(({ remedy }) => remedy)).toEqual([]);
-  expect(tools.filter(({ version }) => /\d/.test(version ?? ''))).toHaveLength(5);
+  const usual = tools.filter(({ name }) => !['Tint', 'vkd3d'].includes(name));
+  expect(usual.filter(({ remedy }) => remedy)).toEqual([]);
+  expect(usual.filter(({ version }) => /\d/.test(version ?? ''))).toHaveLength(5);
 });
 
 test('macOS and Windows are told exactly what to install', () => {
   expect(remedyFor(PARTS, 'darwin')).toContain(
     'brew install molten-vk vulkan-loader vulkan-validationlayers shaderc spirv-tools spirv-cross',
   );
-  expect(remedyFor(['shaderc'], 'win32')).toBe('run `winget install KhronosGroup.VulkanSDK` and open a new terminal');
+  expect(remedyFor(['shaderc'], 'win32')).toMatch(
+    /^run `winget install KhronosGroup.VulkanSDK`.*, or install micromamba/,
+  );
+  expect(remedyFor(['tint'], 'darwin')).toBe('put your own `tint` on PATH');
   expect(remedyFor(['loader'], 'win32')).toMatch(/^install your GPU maker's current driver[^;]*$/);
 });
 
-/** Lays out a prefix as micromamba would, slowly, and waits half-way for ever if STALL is set. */
-const MICROMAMBA = `
-  fs.appendFileSync(__dirname + '/../calls', args.join(' ') + '\\n');
-  if (process.env.FAIL) { console.error('no route to the channel'); process.exit(1); }
-  const prefix = args[args.indexOf('--prefix') + 1];
-  const put = (name, text = '') => {
-    fs.mkdirSync(require('path').dirname(prefix + '/' + name), { recursive: true });
-    fs.writeFileSync(prefix + '/' + name, text, { mode: 0o755 });
-  };
-  put('bin/glslc');
-  setTimeout(() => {
-    for (const name of ['bin/spirv-as', 'bin/spirv-opt', 'bin/spirv-val', 'lib/libvulkan.so.1', 'lib/lvp.so']) put(name);
-    put('share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json');
-    put('share/vulkan/icd.d/lvp_icd.json', JSON.stringify({ ICD: { library_path: prefix + '/lib/lvp.so' } }));
-  }, process.env.STALL ? 1e6 : 500);`;
+test.each([
+  ['metal', 'darwin', ['shaderc', 'spirv-tools', 'spirv-cross']],
+  ['dawn', 'darwin', ['shaderc', 'spirv-tools']],
+  ['dawn', 'win32', ['shaderc', 'spirv-tools']],
+  ['dawn', 'linux', ['driver', 'loader', 'shaderc', 'spirv-tools']],
+  ['vulkan', 'win32', ['driver', 'loader', 'layers', 'shaderc', 'spirv-tools']],
+])('%s on %s needs %j', (backend, platform, parts) => {
+  expect(partsFor([backend], platform)).toEqual(parts);
+});
 
-/** A machine that has micromamba and spirv-cross, and nothing else. */
-function machine(more = {}) {
-  const at = folderWith({ ...program('micromamba', MICROMAMBA), ...program('spirv-cross', ''), calls: '', ...more });
-  const env = { PATH: at('bin'), HOME: at(), XDG_CACHE_HOME: at('cache'), XDG_DATA_DIRS: at('share') };
-  const start = (extra = {}) =>
-    spawn(process.execPath, [packagePath('dist/src/cli/bin.cjs'), 'setup', '--software'], {
-      env: { ...env, ...extra },
-      detached: true,
-    });
-  async function setUp(extra = {}) {
-    const child = start(extra);
-    const [stdout, stderr, [status]] = await Promise.all([
-      text(child.stdout),
-      text(child.stderr),
-      once(child, 'close'),
+// The stand-in for micromamba is a script that Windows could not start under another system's name.
+describe.skipIf(process.platform === 'win32').each([
+  ['darwin', 'moltenvk', 'lib/libvulkan.1.dylib', 'bin/glslc'],
+  ['win32', 'mesa-lavapipe', 'bin/vulkan-1.dll', 'bin/glslc.exe'],
+])('acting as %s', (platform, driver, loader, glslc) => {
+  test('set-up brings every part from conda-forge, and each is then found', async () => {
+    const { env, calls, tools } = machine({}, ['micromamba']);
+    for (const name of ['INTERSTAGE_NO_SETUP', 'VULKAN_SDK', 'VK_DRIVER_FILES', 'VK_ADD_LAYER_PATH']) {
+      setVariable(name, undefined);
+    }
+    for (const [name, value] of Object.entries({ ...env, SYSTEM: platform })) setVariable(name, value);
+    actAs(platform);
+    // This machine's own Vulkan files may be found, so only the programs are sure to be missing.
+    await ensureSetUp(['shaderc', 'spirv-tools', 'spirv-cross']);
+    await install({ parts: PARTS, software: true });
+    expect(missingParts()).toEqual([]);
+    expect(calls()).toEqual([
+      expect.stringMatching(/conda-forge shaderc spirv-tools spirv-cross$/),
+      expect.stringContaining(`conda-forge ${driver} libvulkan-loader`),
     ]);
-    return { stdout, stderr, status };
-  }
-  const tools = (name = '') => at(`cache/interstage/tools/${name}`);
-  return { start, setUp, tools, calls: () => readFileSync(at('calls'), 'utf8').split('\n').filter(Boolean) };
-}
+    expect(findPart('shaderc')).toBe(tools(`conda-shaderc+spirv-tools+spirv-cross/${glslc}`));
+    expect(findPart('loader')).toMatch(new RegExp(`/conda-driver[^/]*/${loader}$`));
+  });
+});
 
 describe.runIf(process.platform === 'linux')('on Linux', () => {
   test('two set-ups at once fetch once, and a later one fetches nothing', async () => {
@@ -82,9 +86,71 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     expect(calls()).toEqual([expect.not.stringContaining('shaderc')]);
   });
 
+  test("a package that the channel lacks comes from Debian 13, by the machine's own mirror, and costs no other", async () => {
+    const { setUp, calls, tools, at } = machine({}, ['micromamba', 'apt-get']);
+    expect(await setUp({ ABSENT: 'spirv-cross' }, ['--software'])).toMatchObject({ status: 0 });
+    expect(readdirSync(tools())).toEqual(['apt-trixie-spirv-cross', expect.stringMatching(/^conda-/)]);
+    expect(calls()).toContain('update file:/mirror/ trixie main');
+    expect(calls()).toContain('download spirv-cross libc6');
+
+    // Its C library is on no search path, and it is started through its own loader, even by a link.
+    expect(readdirSync(tools('apt-trixie-spirv-cross'))).toEqual(['bin', 'libexec', 'runtime', 'share']);
+    symlinkSync(tools('apt-trixie-spirv-cross/bin/spirv-cross'), at('link'));
+    const args = JSON.parse(execFileSync(at('link'), ['a b', '$HOME'], { encoding: 'utf8' }));
+    expect(args).toEqual(['--library-path', '$ORIGIN/../runtime', expect.any(String), 'a b', '$HOME']);
+    expect(resolve(args[2])).toBe(tools('apt-trixie-spirv-cross/libexec/spirv-cross'));
+  });
+
+  test('Tint and vkd3d come from Debian unstable, and only when asked for', async () => {
+    const { setUp, calls, tools } = machine({}, ['micromamba', 'apt-get']);
+    await setUp();
+    expect(calls().join()).not.toContain('unstable');
+    expect(await setUp({}, ['--with', 'tint', '--with', 'vkd3d'])).toMatchObject({ status: 0 });
+    expect(calls()).toContain('update file:/mirror/ unstable main');
+    expect(readdirSync(tools('apt-unstable-tint+vkd3d/bin'))).toEqual(['tint', 'vkd3d-compiler']);
+    expect(await setUp({}, ['--with', 'dxc'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('tint and'),
+    });
+  });
+
+  test('a program that would not load is not installed', async () => {
+    const { setUp } = machine({}, ['micromamba', 'apt-get']);
+    const stderr = expect.stringMatching(/libnew.so.*error: missing: Tint/s);
+    expect(await setUp({ UNLOADABLE: '1' }, ['--with', 'tint'])).toMatchObject({ status: 2, stderr });
+  });
+
+  test("an old SPIRV-Cross in the cache gets a current one beside it; a user's own is left alone", async () => {
+    const { command, tools, calls } = machine(OLD_CACHE, ['micromamba', 'apt-get']);
+    await command(['run', '--backend', 'metal', 'a.scene.yaml'], { ABSENT: 'spirv-cross' });
+    expect(readdirSync(tools())).toEqual([
+      'apt-trixie-spirv-cross',
+      expect.stringMatching(/^conda-/),
+      'debian-spirv-cross',
+    ]);
+    const before = calls();
+    const { stderr } = await command(['setup']);
+    expect([stderr, calls()]).toEqual([expect.stringContaining('apt-trixie-spirv-cross/bin'), before]);
+
+    const own = machine(OLD_CACHE);
+    await own.setUp();
+    expect(own.calls()).toEqual([expect.not.stringContaining('spirv-cross')]);
+  });
+
+  test('where no current one can be had, the old one stays, and only `setup` tries again that day', async () => {
+    const { command, calls } = machine(OLD_CACHE, ['micromamba']);
+    const run = () => command(['run', '--backend', 'metal', 'a.scene.yaml'], { ABSENT: 'spirv-cross' });
+    await run();
+    const tries = calls().length;
+    await run();
+    expect(calls()).toHaveLength(tries);
+    const { status, stderr } = await command(['setup'], { ABSENT: 'spirv-cross' });
+    expect([status, stderr, calls().length]).toEqual([0, expect.stringContaining('SPIRV-Cross is old'), tries + 1]);
+  });
+
   test('a killed set-up installs nothing, and the next one clears up after it', async () => {
     const { start, setUp, tools, calls } = machine();
-    const child = start({ STALL: '1' });
+    const child = start(['setup', '--software'], { STALL: '1' });
     await vi.waitFor(() => expect(calls()).toHaveLength(1), 60_000);
     process.kill(-Number(child.pid), 'SIGKILL');
     await once(child, 'close');

@@ -39,11 +39,11 @@ describe('with no hint, it finds', () => {
     expect(report).toMatch(/Compiler: naga 30\..*Only the vertex stage goes through naga/s);
   });
 
-  test("SPIRV-Cross's lost flat on a struct in a block, as a wrong value", async () => {
-    const args = '--compiler spirv-cross --count 13 --shard 4/4';
-    const { source, output } = await findingOf(args, /^wrong value.*is flat, and arrives as perspective/);
-    expect(source).toContain('{ flat S0 f0; }');
-    expect(output()).not.toContain('flat');
+  test("SPIRV-Cross's members of a block that are numbered from the first one's location", async () => {
+    const args = '--compiler spirv-cross --count 42 --shard 11/11';
+    const { source, output } = await findingOf(args, /^invalid output.*unordered-locations/);
+    expect(source).toContain('{ layout(location = 1) float f0; layout(location = 0) float f1; }');
+    expect(output()).toContain('[[user(locn2)]]');
   });
 
   // The tests' slangc takes a second or two to start, and shrinking calls it often.

@@ -1,4 +1,4 @@
-// The things that set-up provides: where each is on this machine, and how to get it.
+// The things that set-up provides: each one's packages, and where it is on this machine.
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -8,19 +8,38 @@ import {
   findProgram,
   hasGpu,
   installedPrefixes,
+  layerDirectory,
   libraryDirectories,
   machinePrefixes,
   pathList,
 } from '../environment.js';
 
-export const PARTS = ['driver', 'loader', 'layers', 'shaderc', 'spirv-tools', 'spirv-cross'] as const;
-export type Part = (typeof PARTS)[number];
+export const VULKAN_PARTS = ['driver', 'loader', 'layers'] as const;
+/** What set-up brings by itself. */
+export const PARTS = [...VULKAN_PARTS, 'shaderc', 'spirv-tools', 'spirv-cross'] as const;
+/** What it brings only for `--with`. */
+export const EXTRAS = ['tint', 'vkd3d'] as const;
+export type Extra = (typeof EXTRAS)[number];
+export type Part = (typeof PARTS)[number] | Extra;
+
+/** A release of Debian to take a program from. A machine at `version` or later uses its own release. */
+export interface NewerRelease {
+  readonly suite: string;
+  readonly version?: number;
+}
+
+export const DEBIAN_13: NewerRelease = { suite: 'trixie', version: 13 };
+export const DEBIAN_UNSTABLE: NewerRelease = { suite: 'unstable' };
 
 interface Offer {
   readonly title: string;
+  /** The part is there if all of these are. */
+  readonly programs?: readonly string[];
   readonly conda?: string;
   readonly debian: string;
-  readonly homebrew: string;
+  /** Where Debian 12's package is too old, or is not there. */
+  readonly release?: NewerRelease;
+  readonly homebrew?: string;
 }
 
 export const OFFERS: Readonly<Record<Part, Offer>> = {
@@ -32,26 +51,28 @@ export const OFFERS: Readonly<Record<Part, Offer>> = {
     debian: 'vulkan-validationlayers',
     homebrew: 'vulkan-validationlayers',
   },
-  shaderc: { title: 'shaderc', conda: 'shaderc', debian: 'glslc', homebrew: 'shaderc' },
-  'spirv-tools': { title: 'SPIRV-Tools', conda: 'spirv-tools', debian: 'spirv-tools', homebrew: 'spirv-tools' },
-  'spirv-cross': { title: 'SPIRV-Cross', debian: 'spirv-cross', homebrew: 'spirv-cross' },
+  shaderc: { title: 'shaderc', programs: ['glslc'], conda: 'shaderc', debian: 'glslc', homebrew: 'shaderc' },
+  'spirv-tools': {
+    title: 'SPIRV-Tools',
+    programs: ['spirv-val', 'spirv-as', 'spirv-opt'],
+    conda: 'spirv-tools',
+    debian: 'spirv-tools',
+    homebrew: 'spirv-tools',
+  },
+  'spirv-cross': {
+    title: 'SPIRV-Cross',
+    programs: ['spirv-cross'],
+    conda: 'spirv-cross',
+    debian: 'spirv-cross',
+    release: DEBIAN_13,
+    homebrew: 'spirv-cross',
+  },
+  tint: { title: 'Tint', programs: ['tint'], debian: 'dawn-tools', release: DEBIAN_UNSTABLE },
+  vkd3d: { title: 'vkd3d', programs: ['vkd3d-compiler'], debian: 'vkd3d-compiler', release: DEBIAN_UNSTABLE },
 };
 
-/** What to do about missing parts, as one sentence with no full stop. */
-export function remedyFor(parts: readonly Part[], platform: NodeJS.Platform = process.platform): string {
-  const names = (source: 'debian' | 'homebrew'): string => parts.map((part) => OFFERS[part][source]).join(' ');
-  if (platform === 'darwin') return `run \`brew install ${names('homebrew')}\`, or install LunarG's Vulkan SDK`;
-  if (platform !== 'win32') {
-    // Given a driver that does not work, plain set-up would see nothing missing.
-    const command = parts.includes('driver') ? 'interstage setup --software' : 'interstage setup';
-    return `run \`${command}\`, which needs micromamba or apt-get, or install your system's packages (on Debian: ${names('debian')})`;
-  }
-  const isDriver = (part: Part): boolean => part === 'driver' || part === 'loader';
-  const steps = [
-    parts.some(isDriver) && "install your GPU maker's current driver, which brings the Vulkan loader",
-    !parts.every(isDriver) && 'run `winget install KhronosGroup.VulkanSDK` and open a new terminal',
-  ];
-  return steps.filter(Boolean).join('; then ');
+export function isExtra(part: Part): part is Extra {
+  return EXTRAS.some((extra) => extra === part);
 }
 
 /** The manifests in the folders that the Vulkan loader searches, by its documents on the driver and layer interfaces. */
@@ -76,12 +97,16 @@ export function installedDriver(): string | undefined {
   return installedPrefixes().flatMap(driverManifests)[0];
 }
 
+function windowsLoader(): string | undefined {
+  return [join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'vulkan-1.dll')].find(existsSync);
+}
+
 function findDriver(): string | undefined {
   const { VK_DRIVER_FILES, VK_ICD_FILENAMES, VK_ADD_DRIVER_FILES } = process.env;
   const named = VK_DRIVER_FILES || VK_ICD_FILENAMES || VK_ADD_DRIVER_FILES;
   if (named) return named;
   // Windows lists drivers in its registry, and the loader comes with them.
-  if (process.platform === 'win32') return findLoader();
+  if (process.platform === 'win32') return windowsLoader() ?? installedDriver();
   const manifests = systemManifests('icd.d', /\.json$/);
   if (process.platform === 'darwin') return manifests[0];
   // Mesa installs a manifest for every make of GPU, whether or not the machine has one.
@@ -91,13 +116,13 @@ function findDriver(): string | undefined {
 }
 
 function findLoader(): string | undefined {
-  const { SystemRoot = 'C:\\Windows', LD_LIBRARY_PATH } = process.env;
-  if (process.platform === 'win32') return [join(SystemRoot, 'System32', 'vulkan-1.dll')].find(existsSync);
+  const among = (directories: readonly string[], name: string): string | undefined =>
+    directories.map((directory) => join(directory, name)).find(existsSync);
+  const installed = installedPrefixes().flatMap(libraryDirectories);
+  if (process.platform === 'win32') return windowsLoader() ?? among(installed, 'vulkan-1.dll');
+  const system = [...machinePrefixes(), '/usr/local', '/usr'].flatMap(libraryDirectories);
   const name = process.platform === 'darwin' ? 'libvulkan.1.dylib' : 'libvulkan.so.1';
-  const prefixes = [...installedPrefixes(), ...machinePrefixes(), '/usr/local', '/usr'];
-  return [...prefixes.flatMap(libraryDirectories), ...pathList(LD_LIBRARY_PATH)]
-    .map((directory) => join(directory, name))
-    .find(existsSync);
+  return among([...installed, ...system, ...pathList(process.env.LD_LIBRARY_PATH)], name);
 }
 
 function findLayers(): string | undefined {
@@ -105,23 +130,21 @@ function findLayers(): string | undefined {
   const pattern = /^VkLayer_khronos_validation\.json$/;
   const folders = [VK_LAYER_PATH, VK_ADD_LAYER_PATH, VULKAN_SDK && join(VULKAN_SDK, 'bin')].flatMap(pathList);
   return [
-    ...folders.flatMap((folder) => entriesOf(folder, pattern)),
+    ...[...folders, ...installedPrefixes().map(layerDirectory)].flatMap((folder) => entriesOf(folder, pattern)),
     ...systemManifests('explicit_layer.d', pattern),
   ][0];
 }
 
-const FINDERS: Readonly<Record<Part, () => string | undefined>> = {
+const FINDERS: Readonly<Partial<Record<Part, () => string | undefined>>> = {
   driver: findDriver,
   loader: findLoader,
   layers: findLayers,
-  shaderc: () => findProgram('glslc'),
-  'spirv-tools': () => findProgram('spirv-as') && findProgram('spirv-opt') && findProgram('spirv-val'),
-  'spirv-cross': () => findProgram('spirv-cross'),
 };
 
 /** The file that shows that the machine has this part. */
 export function findPart(part: Part): string | undefined {
-  return FINDERS[part]();
+  const paths = OFFERS[part].programs?.map(findProgram) ?? [FINDERS[part]?.()];
+  return paths.every(Boolean) ? paths[0] : undefined;
 }
 
 export function missingParts(among: readonly Part[] = PARTS): Part[] {

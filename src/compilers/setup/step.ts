@@ -2,11 +2,22 @@ import { spawn } from 'node:child_process';
 import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 import { UserError } from '../../base/errors.js';
+import { commandFor, NO_CONSOLE } from '../environment.js';
 
 const HEARTBEAT_MS = 10_000;
 
 export function say(message: string): void {
   process.stderr.write(`setup: ${message}\n`);
+}
+
+/** A package manager failed. The message has the last of its `output`. */
+export class StepError extends UserError {
+  readonly output: string;
+
+  constructor(name: string, lines: readonly string[]) {
+    super(`${name} failed:\n${lines.filter(Boolean).slice(-12).join('\n')}`);
+    this.output = lines.join('\n');
+  }
 }
 
 interface StepOptions {
@@ -24,10 +35,11 @@ export function runStep(
 ): Promise<string> {
   return new Promise((resolve, reject) => {
     const name = basename(program);
-    const child = spawn(program, args, {
+    const child = spawn(...commandFor(program, args), {
       cwd,
       env: { ...process.env, LC_ALL: 'C', ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
+      ...NO_CONSOLE,
     });
     const started = Date.now();
     const heartbeat = setInterval(
@@ -47,7 +59,7 @@ export function runStep(
     child.on('close', (status) => {
       clearInterval(heartbeat);
       if (status === 0) resolve(lines.join('\n'));
-      else reject(new UserError(`${name} failed:\n${lines.filter(Boolean).slice(-12).join('\n')}`));
+      else reject(new StepError(name, lines));
     });
   });
 }

@@ -1,6 +1,5 @@
 // SPIR-V as an MSL file: translated as it is for Metal, or, around tessellation, in MoltenVK's form.
 
-import { Unsupported } from '../../base/errors.js';
 import type { Compilers } from '../../compilers/compilers.js';
 import { STAGE_EXTENSIONS } from '../../compilers/language.js';
 import { isSpirv } from '../../dialects/dialects.js';
@@ -9,6 +8,7 @@ import { createNamer, wordsOf } from '../../dialects/text/names.js';
 import type { Stage, Variable } from '../../interface/module.js';
 import { openLayout, type StageShader } from '../layout.js';
 import { tablesOf } from '../msl/tables.js';
+import { spirvAsMsl } from '../msl/translate.js';
 import { toSpirv, translate } from '../translate.js';
 import { describeOrigin, type Emitted } from './emitted.js';
 import { renamed } from './record-names.js';
@@ -24,7 +24,7 @@ export interface MslSetting {
   readonly tessellates: boolean;
   /** New names for varyings that pass through records. */
   readonly names: ReadonlyMap<Variable, string>;
-  /** Further SPIRV-Cross arguments for a stage around tessellation. */
+  /** Further SPIRV-Cross arguments for a mesh stage or one around tessellation. */
   flagsFor(stage: Stage): readonly string[];
 }
 
@@ -35,8 +35,6 @@ async function emitStage(
 ): Promise<{ text: string; notes: string[] }> {
   const { module, entryPoint } = shader;
   const { stage, name, file } = entryPoint;
-  if (stage === 'mesh' || stage === 'task')
-    throw new Unsupported(`${file}: SPIRV-Cross 1.3.239 writes no valid MSL for a ${stage} stage`);
   const own = setting.tessellates && TESSELLATION[stage];
   if (own) {
     const words = isSpirv(module) ? renamed(module.code, shader, setting.names) : await toSpirv(shader, compilers);
@@ -55,7 +53,12 @@ async function emitStage(
       notes: [],
     };
   }
-  const { code, bindingMap = [] } = await translate(shader, 'msl', openLayout(entryPoint), compilers);
+  const layout = openLayout(entryPoint);
+  // SPIRV-Cross negates the Y of a mesh's positions, which the plan cannot.
+  const { code, bindingMap = [] } =
+    stage === 'mesh'
+      ? await spirvAsMsl(await toSpirv(shader, compilers), shader, layout, compilers, setting.flagsFor(stage))
+      : await translate(shader, 'msl', layout, compilers);
   const notes = bindingMap.map(({ kind, binding, origin }) => {
     const indices = tablesOf(kind).map((table) => `[[${table}(${binding})]]`);
     return `${describeOrigin(origin, entryPoint)}: now ${indices.join(' and ')} in the ${stage} stage`;

@@ -21,8 +21,7 @@ import { checkSubset } from './subset.js';
 import { assignTables, SIZES_INDEX, sizesBinding, tablesOf } from './tables.js';
 import { verifyTranslation } from './verify.js';
 
-/** All of them are in SPIRV-Cross 1.3.239. */
-const FLAGS = ['--msl-version', '20400', '--msl-decoration-binding', '--msl-texture-buffer-native'];
+const FLAGS = ['--msl-decoration-binding', '--msl-texture-buffer-native'];
 
 /** Metal refuses a pipeline whose shader writes to an aspect that it lacks; Vulkan drops the value. */
 function attachmentFlags({ depth, stencil }: Layout): string[] {
@@ -30,6 +29,15 @@ function attachmentFlags({ depth, stencil }: Layout): string[] {
     ...(depth ? [] : ['--msl-disable-frag-depth-builtin']),
     ...(stencil ? [] : ['--msl-disable-frag-stencil-ref-builtin']),
   ];
+}
+
+/** A SPIRV-Cross that is too old for the stage reports success, and writes a function of no known kind. */
+async function checkMeshing(text: string, { file, stage }: EntryPoint): Promise<void> {
+  if (/^\[\[(mesh|object)\]\]/m.test(text)) return;
+  const { version, path } = await (await import('../../compilers/describe.js')).describeCompiler('SPIRV-Cross');
+  throw new Unsupported(
+    `${file}: SPIRV-Cross ${version} writes no MSL for a ${stage} stage; \`interstage setup\` brings a current one, unless ${path} is your own`,
+  );
 }
 
 function workgroupSizeOf({ modes }: SpirvEntryPoint): Translated['workgroupSize'] {
@@ -51,6 +59,7 @@ export async function spirvAsMsl(
   { entryPoint: source, constants }: StageShader,
   layout: Layout,
   compilers: Compilers,
+  moreFlags: readonly string[] = [],
 ): Promise<Translated> {
   const { file, stage } = source;
   // Fixed here, since a function constant can size neither an array nor a threadgroup.
@@ -72,14 +81,23 @@ export async function spirvAsMsl(
   removeDeadCode(module, entry);
   escapeNames(module);
 
+  const isMeshing = stage === 'mesh' || stage === 'task';
   let msl: ShaderModule<string>;
   try {
-    const flags = [...FLAGS, ...(stage === 'fragment' ? attachmentFlags(layout) : [])];
+    // Mesh and object functions came with MSL 3.0.
+    const flags = [
+      '--msl-version',
+      isMeshing ? '30000' : '20400',
+      ...FLAGS,
+      ...moreFlags,
+      ...(stage === 'fragment' ? attachmentFlags(layout) : []),
+    ];
     const text = await compilers.spirvCross(
       encodeModule(module),
       { to: 'msl', entryPoint: entry.name, stage, flags },
       file,
     );
+    if (isMeshing) await checkMeshing(text, source);
     msl = readMsl({ file: `the MSL made of ${file}`, text });
   } catch (error) {
     if (!(error instanceof ShaderError)) throw error;
