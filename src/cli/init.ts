@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import type { Command } from 'commander';
 import { UserError } from '../base/errors.js';
-import { displayPath, isInside, packagePath, writeAtomically } from '../base/files.js';
+import { displayPath, isInside, packagePath } from '../base/files.js';
+import { writeInside } from '../base/output.js';
 import { printable } from '../report/style.js';
 import { quote } from './quote.js';
 
@@ -60,10 +61,8 @@ function init(folder: string = DEFAULT_FOLDER): void {
   const taken = [...files.keys()].find((file) => existsSync(file));
   if (taken) throw new UserError(`${displayPath(taken)} is there already; init overwrites nothing`);
   if (!found && !existsSync(schema)) files.set(schema, readFileSync(packagePath(SCHEMA), 'utf8'));
-  for (const [file, text] of files) {
-    writeAtomically(file, text);
-    console.log(printable(`Wrote ${displayPath(file)}`));
-  }
+  writeInside([...files].map(([path, content]) => ({ folder, path, content })));
+  for (const file of files.keys()) console.log(printable(`Wrote ${displayPath(file)}`));
   const shown = displayPath(folder) || '.';
   console.log(printable(`Run it with: npx interstage run${shown === DEFAULT_FOLDER ? '' : ` ${quote(shown)}`}`));
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { codeOf, Unsupported, UserError } from '../base/errors.js';
-import { packagePath } from '../base/files.js';
+import { causeOf, packagePath, systemFailureOf } from '../base/files.js';
 import { EXIT } from './exit.js';
 
 /** Each has a file of its name here, loaded only when it is called. */
@@ -36,14 +36,24 @@ async function main(): Promise<void> {
   await program.parseAsync();
 }
 
-// A reader such as `head` may leave early; that changes no verdict.
+// The command goes on, so that its reports are still written.
+let outputLost = false;
 process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
+  // A reader such as `head` may leave early; that changes no verdict.
+  if (outputLost || codeOf(error) === 'EPIPE') return;
+  outputLost = true;
+  console.error(`error: cannot write to standard output: ${causeOf(error)}`);
+});
+// There is nowhere left to say so.
+process.stderr.on('error', () => {});
+process.on('exit', (code) => {
+  if (outputLost && code <= EXIT.fault) process.exitCode = EXIT.unable;
 });
 
 function fail(error: unknown): void {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.unable;
-  if (error instanceof UserError || error instanceof Unsupported) console.error(`error: ${error.message}`);
+  const message = error instanceof UserError || error instanceof Unsupported ? error.message : systemFailureOf(error);
+  if (message !== undefined) console.error(`error: ${message}`);
   else if (!(error instanceof CommanderError)) console.error('error: this is a bug in interstage:', error);
 }
 

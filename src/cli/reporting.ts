@@ -7,6 +7,7 @@ import { gapsOf } from '../report/outline.js';
 import { REPORTER_NAMES, type Reporter } from '../report/reporters.js';
 import { printable } from '../report/style.js';
 import { EXIT } from './exit.js';
+import { addOutputDirOption } from './output-dir.js';
 
 export interface ReportFlags {
   readonly reporter?: string[];
@@ -17,13 +18,12 @@ export interface ReportFlags {
 }
 
 export function addReportOptions(command: Command): Command {
-  return command
-    .option(
-      '--reporter <name[=file]>',
-      `${REPORTER_NAMES.join(', ')}; may be repeated`,
-      (each, earlier: string[] = []) => [...earlier, each],
-    )
-    .option('--output-dir <folder>', 'where the pictures of failures and the reports go', 'interstage-results')
+  command.option(
+    '--reporter <name[=file]>',
+    `${REPORTER_NAMES.join(', ')}; may be repeated`,
+    (each, earlier: string[] = []) => [...earlier, each],
+  );
+  return addOutputDirOption(command, 'where the pictures of failures and the reports go')
     .option('--baseline <file>', 'known failures, crashes and flakes: only changes fail the run')
     .option('--update-baseline', 'record these results in the baseline')
     .option('--fail-on-skip', 'count a skip as a fault');
@@ -53,10 +53,14 @@ function exitCodeOf(run: Run): number {
 
 /** Writes the reports and the baseline, and returns the exit code. */
 export async function conclude(run: Run, reporter: Reporter, { baseline, updateBaseline }: Policy): Promise<number> {
-  await reporter.end(run);
-  if (updateBaseline && baseline) {
-    baseline.update(run.results);
-    console.error(`Wrote ${printable(baseline.file)}`);
+  try {
+    await reporter.end(run);
+  } finally {
+    // A report that cannot be written must not cost the baseline.
+    if (updateBaseline && baseline) {
+      await baseline.update(run.results);
+      console.error(`Wrote ${printable(baseline.file)}`);
+    }
   }
   for (const { backend, device } of run.backends) {
     if (baseline?.knows(backend, device) === false && !updateBaseline) {

@@ -131,6 +131,7 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
     process.stdout.write(files.map((file) => `${printable(file)}\n`).join(''));
     return;
   }
+  reporter.protect(baseline === undefined ? files : [baseline, ...files]);
   const policy = await policyOf(flags);
   await ensureSetUp();
   await interruptibly(async (signal) => {

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { UserError } from '../base/errors.js';
 import { packagePath } from '../base/files.js';
@@ -18,6 +17,7 @@ import { type SweepResult, sweep } from '../sweep/sweep.js';
 import { EXIT } from './exit.js';
 import { interruptibly } from './interrupt.js';
 import { addRunnerOptions, type BackendFlags, parseShard, wholeNumber } from './options.js';
+import { addOutputDirOption } from './output-dir.js';
 import { warn } from './reporting.js';
 
 interface SweepFlags extends Omit<BackendFlags, 'cache'> {
@@ -71,7 +71,7 @@ async function run(flags: SweepFlags): Promise<void> {
         const result = await sweep(harness, {
           ...{ compiler, version, seed, count, shard, signal },
           profiles: profilesOf(compiler, harness.backend, language),
-          directory: join(outputDir, 'sweep'),
+          directory: outputDir,
           onProgress: (state) => progress.show(state),
         }).finally(() => progress.end());
         const gap = results.push(result) > 1 ? '\n' : '';
@@ -98,7 +98,7 @@ export function define(command: Command): void {
     .option('--seed <number>', 'the same seed gives the same shapes', wholeNumber(0, Number.MAX_SAFE_INTEGER), 1)
     .option('--language <name>', `write only ${SHAPE_LANGUAGES.join(', ')}; may be repeated`, collectLanguages)
     .option('--shard <i/n>', 'only the Ith of N parts of the shapes', parseShard)
-    .option('--output-dir <folder>', 'findings go to sweep/ in this folder', 'interstage-results')
     .option('--json', 'print JSON');
+  addOutputDirOption(command, 'findings go to sweep/ in this folder');
   addRunnerOptions(command).action(run);
 }

@@ -1,5 +1,7 @@
+import { dirname } from 'node:path';
 import { messageOf } from '../base/errors.js';
-import { displayPath, writeAtomically } from '../base/files.js';
+import { displayPath } from '../base/files.js';
+import { writeInside } from '../base/output.js';
 import { comparePair, compareValues } from './buffer.js';
 import type { Expectation, Mismatch } from './expectation.js';
 import type { ExpectedImages } from './expected-images.js';
@@ -20,9 +22,9 @@ async function savePictures({ pictures, ...mismatch }: ImageMismatch, prefix: st
   const files: Record<string, string> = {};
   const notes: string[] = [];
   try {
-    for (const [role, picture] of Object.entries(pictures)) {
+    for (const [role, { width, height, data }] of Object.entries(pictures)) {
       const path = displayPath(`${prefix}.${role}.png`);
-      writeAtomically(path, await encodePng(picture));
+      writeInside([{ folder: dirname(prefix), path, content: await encodePng({ width, height, data }) }]);
       files[role] = path;
       if (role !== 'expected') notes.push(`  ${role}: ${path}`);
     }

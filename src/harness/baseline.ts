@@ -1,8 +1,10 @@
 // What is known not to pass on each device.
 import { existsSync } from 'node:fs';
-import { dirname, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import * as z from 'zod';
-import { writeAtomically } from '../base/files.js';
+import { makeFolder, writeAtomically, writeFailure } from '../base/files.js';
+import { realPath } from '../base/output.js';
+import { withLock } from '../compilers/setup/lock.js';
 import { BACKENDS, type Backend, type Device } from '../job/runner.js';
 import { readJsonFile } from './json-file.js';
 import { compareText, type Result, STATUSES, type Status } from './result.js';
@@ -27,15 +29,19 @@ interface Section {
   readonly scenes: Map<string, Status>;
 }
 
+function readSections(file: string, mayBeMissing: boolean): Section[] {
+  const devices = mayBeMissing && !existsSync(file) ? [] : readJsonFile(file, 'a baseline', baselineShape).devices;
+  return devices.map((each) => ({ ...each, scenes: new Map(Object.entries(each.scenes)) }));
+}
+
 export class Baseline {
   readonly file: string;
-  readonly #sections: Section[];
+  #sections: Section[];
 
   /** One that is about to be written need not exist. */
   constructor(file: string, { toUpdate = false } = {}) {
     this.file = file;
-    const devices = toUpdate && !existsSync(file) ? [] : readJsonFile(file, 'a baseline', baselineShape).devices;
-    this.#sections = devices.map((each) => ({ ...each, scenes: new Map(Object.entries(each.scenes)) }));
+    this.#sections = readSections(file, toUpdate);
   }
 
   /** The section for this very driver; failing that the device's last, so that a new driver shows what it changed. */
@@ -57,8 +63,24 @@ export class Baseline {
     return this.#sectionFor(backend, device)?.scenes.get(this.#keyOf(scene)) ?? 'pass';
   }
 
+  /** Other runs may have updated the file since this one began, so it is read again under a lock. */
+  async update(results: readonly Result[]): Promise<void> {
+    try {
+      const real = realPath(resolve(this.file));
+      makeFolder(dirname(real));
+      await withLock(
+        join(dirname(real), `.${basename(real)}.interstage-lock`),
+        () => {},
+        async () => this.#record(results),
+      );
+    } catch (error) {
+      throw writeFailure(this.file, error);
+    }
+  }
+
   /** Scenes that were not run keep their entries, and so does a flake: one run cannot show that it is mended. */
-  update(results: readonly Result[]): void {
+  #record(results: readonly Result[]): void {
+    this.#sections = readSections(this.file, true);
     for (const { scene, backend, device, status } of results) {
       let section = this.#sectionFor(backend, device);
       if (!section || (section.driver ?? device.driver) !== device.driver) {

@@ -2,13 +2,22 @@
 import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { groupBy, range } from '../base/collections.js';
+import { UserError } from '../base/errors.js';
 import { displayPath } from '../base/files.js';
 import { STAGES } from '../interface/module.js';
 import { BACKENDS } from '../job/runner.js';
 import { digestOf } from './discover.js';
 import { readJsonFile } from './json-file.js';
 import { assess } from './policy.js';
-import { type BackendUse, inReportOrder, MOST_SHARDS, type Run, STATUSES, withPicturePaths } from './result.js';
+import {
+  type BackendUse,
+  inReportOrder,
+  MOST_SHARDS,
+  type Result,
+  type Run,
+  STATUSES,
+  withPicturePaths,
+} from './result.js';
 
 const [text, number, status, backend] = [z.string(), z.number(), z.enum(STATUSES), z.enum(BACKENDS)];
 const device = z.object({ name: text, kind: z.enum(['hardware', 'software', 'stand-in']), driver: text });
@@ -71,11 +80,17 @@ const report = z.object({
   stopped: z.enum(['interrupted', 'bail']).optional(),
   shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(MOST_SHARDS), suite: text }).optional(),
   missing: z.array(text).optional(),
+  merged: z.array(text).optional(),
   started: text.default(''),
   duration: number.default(0),
 });
 
-export function readReport(file: string): Run {
+interface Report extends Run {
+  /** In a merged report: a digest of each run that it holds. */
+  readonly merged?: readonly string[];
+}
+
+export function readReport(file: string): Report {
   const { results, planned = results.length, ...rest } = readJsonFile(file, "a run's JSON report", report);
   const assessed = results.map((result) => ({ ...result, fault: result.fault ?? assess(result, {}).fault }));
   return withPicturePaths({ ...rest, results: assessed, planned }, (path) => displayPath(resolve(dirname(file), path)));
@@ -101,21 +116,59 @@ function missingShards(runs: readonly Run[]): string[] {
   });
 }
 
-/** A copy of a report is no further shard. */
-function identityOf({ started, duration, shard, backends, results }: Run): string {
-  const outline = results.map(({ scene, backend, device, status, duration }) => [
-    scene,
-    backend,
-    device,
-    status,
-    duration,
-  ]);
-  return digestOf(JSON.stringify([started, duration, shard, backends, outline])).toString('hex');
+const outlineOf = ({ scene, backend, device, status, duration }: Result): string =>
+  JSON.stringify([scene, backend, device, status, duration]);
+
+interface Source {
+  readonly file: string;
+  readonly run: Report;
+  /** A digest of each run that it holds: only its own, unless it was merged. A copy has the same. */
+  readonly parts: readonly string[];
 }
 
-export function mergeReports(files: readonly string[]): Run {
-  const read = files.map((file) => ({ file, run: readReport(file) }));
-  const distinct = [...new Map(read.map((each) => [identityOf(each.run), each])).values()];
+function sourceOf(file: string): Source {
+  const run = readReport(file);
+  const { merged, started, duration, shard, backends, results } = run;
+  const digest = (): string =>
+    digestOf(JSON.stringify([started, duration, shard, backends, results.map(outlineOf)])).toString('hex', 0, 16);
+  return { file, run, parts: merged ?? [digest()] };
+}
+
+const overlap = (whole: Source, part: Source): UserError =>
+  new UserError(`${whole.file} is an earlier merge that holds results of ${part.file}; leave one of them out`);
+
+/** Version 0.1.0 wrote no `merged`. Such a report began with its first part, and has all of that part's results. */
+function refuseUnmarkedMerges(sources: readonly Source[]): void {
+  const dated = sources.filter(({ run }) => run.started && !run.merged);
+  for (const group of groupBy(dated, ({ run }) => run.started).values()) {
+    for (const whole of group.filter(({ run }) => !run.shard)) {
+      const held = new Set(whole.run.results.map(outlineOf));
+      const part = group.find((each) => each !== whole && each.run.results.every((one) => held.has(outlineOf(one))));
+      if (part) throw overlap(whole, part);
+    }
+  }
+}
+
+/** Leaves out copies, and earlier merges of runs that are all there. */
+function distinctSources(sources: readonly Source[]): Source[] {
+  const rank = ({ run: { merged } }: Source): number => (merged ? 1 / merged.length : 0);
+  const counted = new Map<string, Source>();
+  // Runs come first, since only they say which shard they are; then the largest merges.
+  const distinct = sources
+    .toSorted((a, b) => rank(a) - rank(b))
+    .filter((source) => {
+      const holders = source.parts.flatMap((part) => counted.get(part) ?? []);
+      if (holders.length === source.parts.length) return false;
+      if (holders[0]) throw overlap(source, holders[0]);
+      for (const part of source.parts) counted.set(part, source);
+      return true;
+    });
+  refuseUnmarkedMerges(distinct);
+  return distinct;
+}
+
+export function mergeReports(files: readonly string[]): Report {
+  const distinct = distinctSources(files.map(sourceOf));
   const runs = distinct.map(({ run }) => run);
   const missing = [
     ...missingShards(runs),
@@ -131,6 +184,7 @@ export function mergeReports(files: readonly string[]): Run {
     backends: [...new Map(uses).values()],
     planned: runs.reduce((sum, { planned }) => sum + planned, 0),
     missing: missing.length > 0 ? missing : undefined,
+    merged: distinct.flatMap(({ parts }) => parts),
     started: runs.map(({ started }) => started).sort()[0] ?? '',
     duration: runs.reduce((longest, { duration }) => Math.max(longest, duration), 0),
   };

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { Document, visit } from 'yaml';
 import { groupBy } from '../base/collections.js';
 import { required, UserError } from '../base/errors.js';
-import { writeAtomically } from '../base/files.js';
+import { writeOutputs } from '../base/output.js';
 import { RELAY_SCALE } from '../interface/probe.js';
 import { isInteger } from '../interface/types.js';
 import { texelLayout } from '../job/formats.js';
@@ -141,6 +141,6 @@ export function keepProbe({ runs, rows }: ProbeResult, directory: string, inputs
   });
   const clash = inputs.find((input) => [...files.keys()].some((file) => resolve(directory, file) === resolve(input)));
   if (clash) throw new UserError(`keeping the probe in ${directory} would overwrite ${clash}`);
-  for (const [file, content] of files) writeAtomically(join(directory, file), content);
+  writeOutputs(directory, files);
   return scenes;
 }

@@ -1,7 +1,9 @@
 // The seam between a run and its reports. A format is a function from a finished `Run` to text.
+import { fstatSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { UserError } from '../base/errors.js';
-import { writeAtomically } from '../base/files.js';
+import { identityAt, identityOf, isInside, writeAtomically } from '../base/files.js';
+import { checkNotInput, realPath, writeInside } from '../base/output.js';
 import type { Run } from '../harness/result.js';
 import type { RunListener } from '../harness/suite.js';
 import { TerminalReporter } from './terminal.js';
@@ -29,27 +31,52 @@ const FORMATS: ReadonlyMap<string, Format> = new Map<string, Format>([
 export const REPORTER_NAMES: readonly string[] = ['terminal', ...FORMATS.keys()];
 
 export interface Reporter extends RunListener {
+  /** Those that it will write. */
+  readonly files: readonly string[];
+  /** Throws if a report would take the place of one of `paths`, which need not exist yet. */
+  protect(paths: readonly string[]): void;
   end(run: Run): void | Promise<void>;
 }
 
 interface Choice {
   readonly format: Format;
   readonly file?: string;
+  /** The output directory, if the file lies there. */
+  readonly folder?: string;
 }
+
+/** Such as `/dev/null`, which takes any number of reports and loses nothing by it. */
+function isDevice(file: string): boolean {
+  return identityAt(file) !== undefined && statSync(file).isCharacterDevice();
+}
+
+/** Such as `/dev/stdout`, or the file that the shell has sent it to. */
+function isStandardOutput(file: string): boolean {
+  return identityAt(file) === identityOf(fstatSync(process.stdout.fd, { bigint: true })) && !isDevice(file);
+}
+
+/** The same however the path is spelt. */
+const destinationOf = (path: string): string => identityAt(path) ?? realPath(resolve(path));
 
 function choiceOf(specification: string, outputDirectory: string): Choice {
-  const [, name = '', file] = /^([^=:]*)(?:[=:](.+))?$/s.exec(specification) ?? [];
+  const [, name = '', given] = /^([^=:]*)(?:[=:](.+))?$/s.exec(specification) ?? [];
   const format = FORMATS.get(name);
-  if (format) return { format, file: file ?? (format.file && join(outputDirectory, format.file)) };
-  throw new UserError(
-    `--reporter ${specification}: expected terminal, or NAME[=FILE] with one of ${[...FORMATS.keys()]}`,
-  );
+  if (!format) {
+    throw new UserError(
+      `--reporter ${specification}: expected terminal, or NAME[=FILE] with one of ${[...FORMATS.keys()]}`,
+    );
+  }
+  const file = given ?? (format.file && join(outputDirectory, format.file));
+  if (!file || isStandardOutput(file)) return { format };
+  return isInside(outputDirectory, file) ? { format, file, folder: outputDirectory } : { format, file };
 }
 
-async function write({ format, file }: Choice, run: Run): Promise<void> {
+async function write({ format, file, folder }: Choice, run: Run): Promise<void> {
   const text = await (await format.load()).render(run, { directory: dirname(file ?? '.') });
-  if (file) writeAtomically(file, text);
-  else await new Promise((written) => process.stdout.write(text, written));
+  if (!file) return new Promise((written) => process.stdout.write(text, () => written()));
+  checkNotInput(file);
+  if (folder === undefined) writeAtomically(file, text);
+  else writeInside([{ folder, path: file, content: text }]);
 }
 
 export async function writeReport(run: Run, name: string, file: string): Promise<void> {
@@ -65,12 +92,19 @@ export function createReporter(specifications: readonly string[], outputDirector
   const printed = choices.filter(({ file }) => !file);
   const taken = printed.some(({ format }) => !format.mixes);
   const files = choices.flatMap(({ file }) => file ?? []);
-  if ((taken && printed.length > 1) || new Set(files.map((file) => resolve(file))).size < files.length) {
+  const replaced = files.filter((file) => !isDevice(file));
+  const destinations = new Set(replaced.map(destinationOf));
+  if ((taken && printed.length > 1) || destinations.size < replaced.length) {
     throw new UserError('two reports would go to one place; give each its own, as in --reporter json=results.json');
   }
   const shown = !taken || specifications.includes('terminal');
   const terminal = shown ? new TerminalReporter(taken ? process.stderr : process.stdout) : undefined;
   return {
+    files,
+    protect(paths) {
+      const clash = destinations.size > 0 && paths.find((path) => destinations.has(destinationOf(path)));
+      if (clash) throw new UserError(`a report would be written over ${clash}; give it a file of its own`);
+    },
     begin: (start) => terminal?.begin(start),
     result: (result) => terminal?.result(result),
     async end(run) {

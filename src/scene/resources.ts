@@ -2,6 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { range } from '../base/collections.js';
 import { required } from '../base/errors.js';
+import { backslashHint, noteInput } from '../base/files.js';
 import { type Aspect, formatOf, type TexelLayout } from '../job/formats.js';
 import { type ImageLevel, type JobBuffer, type JobImage, type JobSampler, levelSize, type Triple } from '../job/job.js';
 import { bufferContents, checkSize, statedSize, type UseFile } from './contents.js';
@@ -109,8 +110,13 @@ export class SceneResources {
 
   need(file: string, place: Place): string {
     this.files.add(file);
-    if (existsSync(file) && statSync(file).isFile()) return file;
-    const error = place.error(existsSync(file) ? `${file} is not a file` : `the file ${file} does not exist`);
+    if (existsSync(file) && statSync(file).isFile()) {
+      noteInput(file);
+      return file;
+    }
+    const error = place.error(
+      existsSync(file) ? `${file} is not a file` : `the file ${file} does not exist${backslashHint(file)}`,
+    );
     error.files.push(file);
     throw error;
   }

@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { Document, isMap, isScalar, visit } from 'yaml';
 import { messageOf } from '../base/errors.js';
-import { displayPath, writeAtomically } from '../base/files.js';
+import { displayPath } from '../base/files.js';
+import { writeOutputs } from '../base/output.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { DEFAULT_COMPILER } from '../compilers/under-test.js';
 import { wordsOf } from '../compilers/words.js';
@@ -23,6 +24,7 @@ const TITLES: Readonly<Record<FindingKind, string>> = {
 };
 
 export interface FindingContext {
+  /** Findings go to `sweep/` in it. */
   readonly directory: string;
   /** The compiler's. */
   readonly version: string;
@@ -126,7 +128,7 @@ function reportOf(finding: Finding, outputs: readonly string[], { version, devic
 /** Gives the path of the scene. */
 export async function writeFinding(finding: Finding, context: FindingContext): Promise<string> {
   const { attempt, stageOutputs } = finding.failure;
-  const folder = join(context.directory, nameOf(finding.failure));
+  const folder = join('sweep', nameOf(finding.failure));
   const { sources, scene } = shapeSceneOf(attempt);
   const isShared = ({ file }: StageOutput): boolean => stageOutputs.filter((other) => other.file === file).length > 1;
   const outputs = await Promise.all(stageOutputs.map((each) => filesOf(each, isShared(each), context.compilers)));
@@ -146,6 +148,9 @@ export async function writeFinding(finding: Finding, context: FindingContext): P
     ],
     [SCENE_FILE, sceneText({ version: 1, summary: summaryOf(finding), ...scene })],
   ];
-  for (const [name, content] of files) writeAtomically(join(folder, name), content);
-  return displayPath(join(folder, SCENE_FILE));
+  writeOutputs(
+    context.directory,
+    files.map(([name, content]) => [join(folder, name), content]),
+  );
+  return displayPath(join(context.directory, folder, SCENE_FILE));
 }

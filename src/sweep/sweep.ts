@@ -26,7 +26,7 @@ export interface SweepOptions {
   readonly seed: number;
   readonly count: number;
   readonly shard?: Omit<Shard, 'suite'>;
-  /** Where the findings' folders go. */
+  /** Findings go to `sweep/` in it. */
   readonly directory: string;
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;

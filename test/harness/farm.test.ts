@@ -142,7 +142,7 @@ describe('a baseline', () => {
     expect(faultsOf(mended)).toEqual(['crash', 'wrong-2']);
     expect(mended.results[0]).toMatchObject({ status: 'pass', expected: 'crash' });
 
-    baseline.update(mended.results.slice(0, 3));
+    await baseline.update(mended.results.slice(0, 3));
     const { devices } = JSON.parse(readFileSync(file, 'utf8'));
     expect(devices.map(({ driver, scenes }) => [driver, Object.values(scenes)])).toEqual([
       ['1.0', ['crash', 'flake', 'fail']],

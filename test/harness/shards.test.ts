@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { range } from '../../src/base/collections.js';
 import { displayPath } from '../../src/base/files.js';
 import { findFiles, takeShard } from '../../src/harness/discover.js';
@@ -62,4 +62,19 @@ test('merging keeps each machine, and finds pictures from the report that names 
 
 test('a file that is no report is refused by name', () => {
   expect(() => merge({ version: 1, results: [{ scene: 'a' }] })).toThrow(/run\.json is not .* results\.0\.backend/);
+});
+
+describe('an earlier merge among the reports', () => {
+  const [one, two, three] = [1, 2, 3].map((index) => report(index, { shard: undefined, started: `day ${index}` }));
+
+  test('counts once, beside its parts or in their place', () => {
+    const both = merge(one, two);
+    expect(merge(both, one, two, three).results).toHaveLength(3);
+    expect(merge(both, three, merge(one)).results).toHaveLength(3);
+  });
+
+  test('is refused if only some of its parts are there, or if it does not name them', () => {
+    expect(() => merge(merge(one, two), two)).toThrow(/0.run\.json is an earlier merge .* of .*1.run\.json/);
+    expect(() => merge({ ...merge(one, two), merged: undefined }, one, two)).toThrow('is an earlier merge');
+  });
 });
