@@ -3,7 +3,8 @@ import { dirname, resolve } from 'node:path';
 import { UserError } from '../base/errors.js';
 import { decodeText, MEBIBYTE, readBytes } from '../base/files.js';
 import { encodeValues, isFloat, locate, type Value, viewOf, writeField } from '../compare/fields.js';
-import { readPng } from '../compare/png.js';
+import { checkFitsByte } from '../compare/picture.js';
+import { type Picture, readPng } from '../compare/png.js';
 import { MAX_IMAGE_EXTENT, MAX_RESOURCE_BYTES, MAX_TOTAL_BYTES } from '../scene/limits.js';
 import { layOut } from './layout.js';
 import type { AmberBuffer, AmberFile } from './model.js';
@@ -128,6 +129,13 @@ function takeBytes(file: AmberFile, buffer: AmberBuffer, bytes: Uint8Array): voi
   buffer.data = bytes.subarray(0, buffer.count * buffer.layout.bytes);
 }
 
+/** Amber would drop the low bits of a 16-bit PNG, and an image that differs in them would pass. */
+async function readPng8(path: string): Promise<Picture> {
+  const picture = await readPng(path);
+  picture.samples16?.forEach(checkFitsByte);
+  return picture;
+}
+
 /** The file's length wins over a stated `SIZE`. */
 async function readFile(file: AmberFile, buffer: AmberBuffer): Promise<void> {
   const { tokens } = file;
@@ -148,7 +156,7 @@ async function readFile(file: AmberFile, buffer: AmberBuffer): Promise<void> {
     tokens.accept('PNG');
     if (buffer.layout.bytes !== 4)
       tokens.fail(`a PNG gives four bytes a pixel, and ${buffer.type.name} has ${buffer.layout.bytes}`);
-    const { width, height, data } = await withFile(file, readPng).catch((error) => blame(tokens, error));
+    const { width, height, data } = await withFile(file, readPng8).catch((error) => blame(tokens, error));
     takeBytes(file, buffer, data);
     buffer.size = [width, height, 1];
   }

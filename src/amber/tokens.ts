@@ -47,7 +47,8 @@ export class Tokens {
 
   constructor(file: string, text: string) {
     this.file = file;
-    this.#text = text;
+    // A lone carriage return ends a line, as an editor shows it. A comment would otherwise swallow what follows.
+    this.#text = text.replace(/\r(?!\n)/g, '\n');
   }
 
   fail(cause: string, line: number = this.line): never {

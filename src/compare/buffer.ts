@@ -1,4 +1,5 @@
 import { UserError } from '../base/errors.js';
+import { checkPairCanFail, checkValuesCanFail } from './certain.js';
 import {
   type BufferDifference,
   EXACT,
@@ -12,6 +13,7 @@ import { distance, RELATIONS, showTolerance, showValue } from './relation.js';
 const SAMPLES_KEPT = 64;
 const SAMPLES_SHOWN = 8;
 const BINS = 256;
+const BYTE = scalarLayout('u8');
 
 type Reader = (index: number) => Value;
 type Comparison = Omit<ValuesExpectation, 'kind' | 'read' | 'values'>;
@@ -29,6 +31,7 @@ function compareEach(
   compared: number,
   actualAt: Reader,
   expectedAt: Reader,
+  expectedLayout: ElementLayout = comparison.layout,
 ): Mismatch | undefined {
   const { label, line, layout, offset, comparator, tolerance } = comparison;
   const { sign, holds } = RELATIONS[comparator];
@@ -43,7 +46,7 @@ function compareEach(
     samples.push({
       index: first + index,
       offset: offset + element + (field.offset >> 3),
-      expected: sign + showValue(expected, field),
+      expected: sign + showValue(expected, locate(expectedLayout, index)[1]),
       actual: showValue(actual, field),
     });
   }
@@ -59,13 +62,15 @@ function compareEach(
   return { label, line, message, buffer: { compared, wrong, samples } };
 }
 
-/** Throws unless there are values and `size` bytes hold them all. */
-export function checkValues({ label, layout, offset, values }: ValuesExpectation, size: number): void {
+/** Throws unless there are values, `size` bytes hold them all, and one of them could be wrong. */
+export function checkValues(expectation: ValuesExpectation, size: number): void {
+  const { label, layout, offset, values } = expectation;
   if (values.length === 0) throw new UserError(`the expectation on ${label} has no values, so it compares nothing`);
   const [element, last] = locate(layout, values.length - 1);
   const end = offset + element + Math.ceil((last.offset + last.bits) / 8);
   if (end > size)
     throw new UserError(`the expectation needs ${end} bytes, past the end of ${label}, which has ${size}`);
+  checkValuesCanFail(expectation);
 }
 
 export function compareValues(expectation: ValuesExpectation, bytes: Uint8Array): Mismatch | undefined {
@@ -112,14 +117,22 @@ export function comparePair(expectation: PairExpectation, bytes: Uint8Array, oth
   if (bytes.length !== others.length) {
     return { label, line, message: `${label}: one has ${bytes.length} bytes and the other ${others.length}` };
   }
-  const layout = measure === 'bytes' ? scalarLayout('u8') : expectation.layout;
-  const count = Math.floor(bytes.length / layout.bytes) * layout.channels.length;
+  checkPairCanFail(expectation);
+  const layout = measure === 'bytes' ? BYTE : expectation.layout;
+  const otherLayout = measure === 'bytes' ? BYTE : (other.layout ?? layout);
+  const elements = Math.floor(bytes.length / layout.bytes);
+  const count = elements * layout.channels.length;
   if (count === 0) throw new UserError(`${label} compares nothing`);
-  if (Buffer.compare(bytes, others) === 0) return undefined;
-  const [left, right] = [readerOf(bytes, layout), readerOf(others, layout)];
+  if (otherLayout === layout && Buffer.compare(bytes, others) === 0) return undefined;
+  const end = elements * layout.bytes;
+  if (Buffer.compare(bytes.subarray(end), others.subarray(end)) !== 0) {
+    return { label, line, message: `${label}: the ${bytes.length - end} bytes past the last whole element differ` };
+  }
+  const [left, right] = [readerOf(bytes, layout), readerOf(others, otherLayout)];
   if (measure === 'bytes' || measure === 'values') {
     const tolerance = measure === 'bytes' ? EXACT : { absolute: limit, relative: 0 };
-    return compareEach({ label, line, layout, offset: 0, comparator: 'equal', tolerance }, count, left, right);
+    const comparison = { label, line, layout, offset: 0, comparator: 'equal', tolerance } as const;
+    return compareEach(comparison, count, left, right, otherLayout);
   }
   const [name, found] =
     measure === 'rmse'

@@ -73,10 +73,11 @@ export interface PictureExpectation extends Subject, Region, TexelTolerance {
   readonly file: string;
 }
 
-/** Two reads of one size and layout. */
+/** Two reads of one size. */
 export interface PairExpectation extends Subject {
   readonly kind: 'pair';
-  readonly other: Omit<Subject, 'line'>;
+  /** Its `layout` is given where its fields are of other types. They have the same places and widths. */
+  readonly other: Omit<Subject, 'line'> & { readonly layout?: ElementLayout };
   readonly layout: ElementLayout;
   /**
    * - `bytes`: they are the same, padding included.

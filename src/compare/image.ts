@@ -1,15 +1,28 @@
 import { range } from '../base/collections.js';
 import { UserError } from '../base/errors.js';
+import type { Channel } from '../job/formats.js';
 import type { Rectangle } from '../job/job.js';
+import { admitsAll, checkColorCanFail, type Range, rangeOf, tooTolerant } from './certain.js';
 import {
   type ColorExpectation,
   EXACT,
   type ImageDifference,
   type Mismatch,
   type PictureExpectation,
+  type Tolerance,
 } from './expectation.js';
 import { nearestStored, readField, shaderValue, type Value, viewOf } from './fields.js';
-import { differenceOf, inRgbaOrder, isNormalized, type Likeness, levelOf, PLACES, pictureOf } from './picture.js';
+import {
+  differenceOf,
+  inRgbaOrder,
+  isNormalized,
+  type Likeness,
+  levelOf,
+  PLACES,
+  pictureOf,
+  samplesOf,
+  topOf,
+} from './picture.js';
 import type { Picture } from './png.js';
 import { isEqual, showTolerance, showValue } from './relation.js';
 
@@ -71,10 +84,11 @@ function rowsOf(expectation: ImageExpectation): { starts: number[]; length: numb
   return { starts, length: area.width };
 }
 
-export function likenessOf(expectation: ImageExpectation, bytes: Uint8Array): Likeness {
+/** With as many bits a channel as `model`, or 8. */
+export function likenessOf(expectation: ImageExpectation, bytes: Uint8Array, model?: Picture): Likeness {
   checkRegion(expectation, bytes.length);
   const [width, height, layers] = expectation.size;
-  return pictureOf(bytes, expectation.texel, width, height * layers);
+  return pictureOf(bytes, expectation.texel, width, height * layers, model && topOf(model));
 }
 
 const showRectangle = ({ x, y, width, height }: Rectangle): string => `[${x}, ${y}, ${width}, ${height}]`;
@@ -130,6 +144,7 @@ export function compareColor(expectation: ColorExpectation, bytes: Uint8Array): 
     return [{ channel, expected: nearestStored(channel, value), tolerance: tolerance[channel.name] ?? EXACT }];
   });
   if (checks.length === 0) throw new UserError(`the expectation names no channel of ${label}, so it compares nothing`);
+  checkColorCanFail(expectation);
   const view = viewOf(bytes);
   const valueAt = (pixel: number, { channel }: (typeof checks)[number]): Value => {
     const stored = readField(view, pixel * texel.bytes, channel);
@@ -172,14 +187,40 @@ export function compareColor(expectation: ColorExpectation, bytes: Uint8Array): 
   });
 }
 
+/** In the picture's steps. A channel of 8 bits keeps its own steps in a 16-bit picture. */
+function toleranceIn(picture: Picture, { tolerance }: PictureExpectation, { name, bits }: Channel): Tolerance {
+  const given = tolerance[name] ?? EXACT;
+  return bits > 8 ? given : { ...given, absolute: given.absolute * (topOf(picture) / 255) };
+}
+
+/** Throws unless more pixels could be wrong than are allowed to be. */
+function checkPictureCanFail(expectation: PictureExpectation, expected: Picture): void {
+  const { texel, allowedPixels = 0 } = expectation;
+  const [samples, top] = [samplesOf(expected), topOf(expected)];
+  const checks = texel.channels.map((channel) => {
+    const range: Range = [0, Math.min(top, levelOf(channel, rangeOf(channel)[1], top))];
+    return { range, places: PLACES[channel.name], slack: toleranceIn(expected, expectation, channel) };
+  });
+  const isLoose = (pixel: number): boolean =>
+    checks.every(({ range, places, slack }) =>
+      places.every((place) => admitsAll(range, samples[pixel * 4 + place] ?? 0, slack)),
+    );
+  const { starts, length } = rowsOf(expectation);
+  let strict = 0;
+  for (const start of starts) {
+    for (let pixel = start; pixel < start + length; pixel++) if (!isLoose(pixel) && ++strict > allowedPixels) return;
+  }
+  throw tooTolerant();
+}
+
 /** Tolerances are in the picture's steps. A value that a picture cannot hold matches none. */
 export function comparePicture(
   expectation: PictureExpectation,
   bytes: Uint8Array,
   expected: Picture,
 ): ImageMismatch | undefined {
-  const { texel, tolerance } = expectation;
-  const actual = likenessOf(expectation, bytes);
+  const { texel } = expectation;
+  const actual = likenessOf(expectation, bytes, expected);
   if (expected.width !== actual.width || expected.height !== actual.height) {
     const sizes = `${actual.width}x${actual.height}, but ${expectation.file} is ${expected.width}x${expected.height}`;
     return incomparable(expectation, `it is ${sizes}`, { expected, actual });
@@ -187,20 +228,21 @@ export function comparePicture(
   const { channels } = inRgbaOrder(texel);
   const tolerances = [0, 1, 2, 3].map((place) => {
     const channel = channels.find(({ name }) => PLACES[name].includes(place));
-    return (channel && tolerance[channel.name]) ?? EXACT;
+    return channel ? toleranceIn(expected, expectation, channel) : EXACT;
   });
+  checkPictureCanFail(expectation, expected);
   const matches = matcher(actual.data, expected.data);
-  const pixelOf = ({ data }: Picture, pixel: number): string => showList(data.subarray(pixel * 4, pixel * 4 + 4));
+  const [got, wanted] = [samplesOf(actual), samplesOf(expected)];
+  const pixelOf = (picture: Picture, pixel: number): string =>
+    showList(samplesOf(picture).subarray(pixel * 4, pixel * 4 + 4));
   const storedAt = (pixel: number): string =>
     showList(channels.map((channel) => showValue(readField(viewOf(bytes), pixel * texel.bytes, channel), channel)));
 
   return comparePixels(expectation, {
     isWrong: (pixel) =>
       actual.clamped?.[pixel] === 1 ||
-      tolerances.some(
-        (each, place) => !isEqual(actual.data[pixel * 4 + place] ?? 0, expected.data[pixel * 4 + place] ?? 0, each),
-      ),
-    isRight: (pixel, count) => !actual.clamped && matches(pixel * 4, pixel * 4, count * 4),
+      tolerances.some((each, place) => !isEqual(got[pixel * 4 + place] ?? 0, wanted[pixel * 4 + place] ?? 0, each)),
+    isRight: (pixel, count) => !actual.clamped && !actual.samples16 && matches(pixel * 4, pixel * 4, count * 4),
     expectedAt: (pixel) => pixelOf(expected, pixel),
     actualAt: (pixel) => (actual.clamped?.[pixel] ? `${storedAt(pixel)}, which no PNG holds` : pixelOf(actual, pixel)),
     pictures: () => ({ expected, actual }),

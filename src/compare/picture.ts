@@ -1,11 +1,14 @@
-// Texels to 8-bit pictures and back. A picture holds 8-bit unorm and sRGB channels as stored, integers from 0 to 255,
-// and 0 to 1 of anything else in 255 steps. Depth and stencil are grey.
+// Texels to pictures and back. An 8-bit picture holds 8-bit unorm and sRGB channels as stored, integers from 0 to 255,
+// and 0 to 1 of anything else in 255 steps. A 16-bit one has 65,535 steps, and holds wider integers as stored. Depth and
+// stencil are grey.
+import { UserError } from '../base/errors.js';
 import type { Channel, ChannelName, TexelLayout } from '../job/formats.js';
-import { type Field, isFloat, readField, shaderValue, type Value, viewOf, writeField } from './fields.js';
-import type { Picture } from './png.js';
+import { type Field, isFloat, misfit, readField, shaderValue, type Value, viewOf, writeField } from './fields.js';
+import { type Picture, pictureOf16 } from './png.js';
 
 export const RGBA = ['r', 'g', 'b', 'a'] as const;
 const OPAQUE = 255;
+const OPAQUE_16 = 65_535;
 
 /** Which bytes of a pixel show each channel. */
 export const PLACES: Readonly<Record<ChannelName, readonly number[]>> = {
@@ -31,16 +34,25 @@ function isRgba8({ bytes, channels }: TexelLayout): boolean {
   return bytes === 4 && channels.length === 4 && channels.every((each, i) => each.bits === 8 && plain(each, i));
 }
 
-/** Outside 0 to 255, or NaN, where a picture cannot hold the value. */
-export function levelOf(channel: Field, stored: Value): number {
-  if (channel.type === 'srgb' || !(isNormalized(channel) || isFloat(channel))) return Number(stored);
-  return Math.round(Number(shaderValue(channel, stored)) * OPAQUE);
+/** The greatest sample of the picture. */
+export const topOf = ({ samples16 }: Picture): number => (samples16 ? OPAQUE_16 : OPAQUE);
+export const samplesOf = ({ samples16, data }: Picture): Uint8Array | Uint16Array => samples16 ?? data;
+
+/** The samples of a picture that one unit of the channel takes: a whole number, or for a fraction all of 0 to 1. */
+function scaleOf(channel: Field, top: number): number {
+  if (channel.type !== 'srgb' && (isNormalized(channel) || isFloat(channel))) return top;
+  return channel.bits <= 8 ? top / OPAQUE : 1;
 }
 
-function storedOf(channel: Field, level: number): number {
-  if (isFloat(channel)) return level / OPAQUE;
-  if (!isNormalized(channel)) return level;
-  return Math.round((level / OPAQUE) * (2 ** (channel.bits - (channel.type === 'snorm' ? 1 : 0)) - 1));
+/** Outside 0 to `top`, or NaN, where a picture cannot hold the value. */
+export function levelOf(channel: Field, stored: Value, top: number = OPAQUE): number {
+  return Math.round(Number(channel.type === 'srgb' ? stored : shaderValue(channel, stored)) * scaleOf(channel, top));
+}
+
+function storedOf(channel: Field, level: number, top: number): number {
+  const units = level / scaleOf(channel, top);
+  if (channel.type === 'srgb' || !isNormalized(channel)) return units;
+  return Math.round(units * (2 ** (channel.bits - (channel.type === 'snorm' ? 1 : 0)) - 1));
 }
 
 export interface Likeness extends Picture {
@@ -48,31 +60,55 @@ export interface Likeness extends Picture {
   readonly clamped?: Uint8Array;
 }
 
-export function pictureOf(bytes: Uint8Array, texel: TexelLayout, width: number, height: number): Likeness {
-  if (isRgba8(texel)) return { width, height, data: bytes };
+/** `top` is the greatest sample, and so chooses 8 or 16 bits. */
+export function pictureOf(
+  bytes: Uint8Array,
+  texel: TexelLayout,
+  width: number,
+  height: number,
+  top: number = OPAQUE,
+): Likeness {
+  if (top === OPAQUE && isRgba8(texel)) return { width, height, data: bytes };
   const view = viewOf(bytes);
-  const data = new Uint8ClampedArray(width * height * 4);
+  const data = new (top === OPAQUE ? Uint8Array : Uint16Array)(width * height * 4);
   let clamped: Uint8Array | undefined;
   for (let pixel = 0; pixel < width * height; pixel++) {
-    data[pixel * 4 + 3] = OPAQUE;
+    data[pixel * 4 + 3] = top;
     for (const channel of texel.channels) {
-      const level = levelOf(channel, readField(view, pixel * texel.bytes, channel));
-      for (const place of PLACES[channel.name]) data[pixel * 4 + place] = level;
-      if (level >= 0 && level <= OPAQUE) continue;
+      const level = levelOf(channel, readField(view, pixel * texel.bytes, channel), top);
+      for (const place of PLACES[channel.name]) data[pixel * 4 + place] = Math.min(Math.max(level, 0), top);
+      if (level >= 0 && level <= top) continue;
       clamped ??= new Uint8Array(width * height);
       clamped[pixel] = 1;
     }
   }
-  return { width, height, data: new Uint8Array(data.buffer), clamped };
+  return data instanceof Uint8Array
+    ? { width, height, data, clamped }
+    : { ...pictureOf16(width, height, data), clamped };
 }
 
-export function texelsOf({ width, height, data }: Picture, texel: TexelLayout): Uint8Array {
-  if (isRgba8(texel)) return data;
+/** Throws where 8 bits would drop a part of a 16-bit sample. */
+export function checkFitsByte(sample: number): void {
+  if (sample % (OPAQUE_16 / OPAQUE) === 0) return;
+  throw new UserError(`the PNG has 16 bits a channel, and 8 bits cannot hold its sample ${sample}`);
+}
+
+/** Throws `UserError` for a sample that its channel cannot hold. */
+export function texelsOf(picture: Picture, texel: TexelLayout): Uint8Array {
+  const { width, height, data, samples16 } = picture;
+  if (!samples16 && isRgba8(texel)) return data;
+  const [samples, top] = [samplesOf(picture), topOf(picture)];
   const bytes = new Uint8Array(width * height * texel.bytes);
   const view = viewOf(bytes);
   for (let pixel = 0; pixel < width * height; pixel++) {
     for (const channel of texel.channels) {
-      writeField(view, pixel * texel.bytes, channel, storedOf(channel, data[pixel * 4 + placeOf(channel)] ?? 0));
+      const sample = samples[pixel * 4 + placeOf(channel)] ?? 0;
+      if (samples16 && channel.bits <= 8) checkFitsByte(sample);
+      const stored = storedOf(channel, sample, top);
+      const cause =
+        samples16 && channel.bits > 8 && !isFloat(channel) && !isNormalized(channel) && misfit(channel, stored);
+      if (cause) throw new UserError(`in the PNG, ${cause}`);
+      writeField(view, pixel * texel.bytes, channel, stored);
     }
   }
   return bytes;

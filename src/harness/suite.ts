@@ -58,6 +58,15 @@ function picturePrefixOf(scene: string, { backend, report: { device } }: Harness
   return join(directory, `${stem}-${digest}-${backend}`);
 }
 
+/** A misspelt requirement would be a skip on every device for ever, so it is an error. */
+async function reviewSkip(scene: string, { script, requirementLines }: TestCase, skip: Verdict): Promise<Verdict> {
+  if (script.requirements.length === 0) return skip;
+  const unknown = (await import('../scene/requirements.js')).unknownRequirement(script.requirements);
+  if (!unknown) return skip;
+  if (!unknown.isMistake) return { ...skip, message: `${skip.message}; ${unknown.message}` };
+  return verdictOn(new SceneError(scene, requirementLines?.[unknown.index], unknown.message));
+}
+
 type Findings = Verdict & Pick<Result, 'attempts' | 'shaders'>;
 
 async function tryTrial(scene: string, testCase: TestCase, harness: Harness, options: SceneOptions): Promise<Findings> {
@@ -65,6 +74,7 @@ async function tryTrial(scene: string, testCase: TestCase, harness: Harness, opt
   const { backend, report, compilers } = harness;
   const picturePrefix = outputDirectory && picturePrefixOf(scene, harness, outputDirectory);
   const { verdict, prepared } = await harness.judge(testCase, { file: scene, expectedImages, picturePrefix });
+  if (verdict.status === 'skip') return reviewSkip(scene, testCase, verdict);
   if (!UNSTEADY.includes(verdict.status)) return verdict;
 
   const known = updateBaseline ? undefined : baseline?.expected({ scene, backend, device: report.device });

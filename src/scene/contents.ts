@@ -142,6 +142,6 @@ export async function levelContents(
     throw at.error(`${path} has ${bytes.length} bytes, and the image needs ${texels * texel.bytes}`);
   }
   const picture = await readPng(path).catch((error) => Promise.reject(at.blame(error)));
-  if (picture.width === width && picture.height === height * layers) return texelsOf(picture, texel);
+  if (picture.width === width && picture.height === height * layers) return at.attempt(() => texelsOf(picture, texel));
   throw at.error(`${path} is ${picture.width}x${picture.height}, and the image needs ${width}x${height * layers}`);
 }

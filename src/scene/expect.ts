@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { checkValues } from '../compare/buffer.js';
+import { checkColorCanFail, checkPairCanFail, tooTolerant } from '../compare/certain.js';
 import {
   type Comparator,
   EXACT,
@@ -8,10 +10,9 @@ import {
   type ValuesExpectation,
 } from '../compare/expectation.js';
 import { expectedImagesFor } from '../compare/expected-images.js';
-import { type ElementLayout, type Field, isFloat, isSigned, locate, misfit, type Value } from '../compare/fields.js';
+import { type ElementLayout, type Field, isFloat, locate, misfit, type Value } from '../compare/fields.js';
 import { checkRegion } from '../compare/image.js';
 import { inRgbaOrder, isNormalized } from '../compare/picture.js';
-import { RELATIONS } from '../compare/relation.js';
 import type { Channel } from '../job/formats.js';
 import type { Transfer } from '../job/job.js';
 import { elementLayout, numberOf, numbersOf } from './contents.js';
@@ -71,32 +72,11 @@ function singleTolerance({ tolerance }: ExpectDefinition, place: Place): Toleran
   return toleranceOf(tolerance);
 }
 
-/** The greatest difference between two values of the field. */
-const spanOf = (field: Field): number => (isFloat(field) ? Number.POSITIVE_INFINITY : 2 ** field.bits - 1);
-
-function checkReach(admitsAll: boolean, place: Place): void {
-  if (admitsAll) throw place.at('tolerance').error('lets every value pass, so the expectation compares nothing');
-}
-
 function checkSlack({ level, layout: { channels } }: Source, tolerance: Tolerance, place: Place): void {
   const integers = !level && channels.every(({ type }) => type === 'uint' || type === 'sint');
   if (integers && (tolerance.absolute || tolerance.relative)) {
     throw place.at('tolerance').error('is for floats: the integers of a buffer are compared exactly');
   }
-  checkReach(
-    channels.every((field) => tolerance.absolute >= spanOf(field)),
-    place,
-  );
-}
-
-/** Whether no value of an integer field could fail the comparison. */
-function isCertain(comparator: Comparator, field: Field, expected: Value, tolerance: Tolerance): boolean {
-  if (isFloat(field)) return false;
-  if (comparator === 'not-equal' && !tolerance.absolute && !tolerance.relative)
-    return misfit(field, expected) !== undefined;
-  const least = isSigned(field) ? -(1n << BigInt(field.bits - 1)) : 0n;
-  const ends = [least, least + (1n << BigInt(field.bits)) - 1n];
-  return comparator !== 'not-equal' && ends.every((end) => RELATIONS[comparator].holds(end, expected, tolerance));
 }
 
 /** Rounding to a float's width would turn it into another value, such as infinity. */
@@ -116,20 +96,33 @@ function valuesOf(key: ValuesKey, step: ExpectDefinition, source: Source, place:
   const { offset = 0 } = step;
   const expectation = { kind: 'values', read, label, layout, offset, comparator, values, tolerance } as const;
   const at = place.at(key);
+  for (const [index, value] of values.entries()) checkFloat(locate(layout, index)[1], value, at);
   at.attempt(() => checkValues(expectation, bytes));
-  const fieldAt = (index: number): Field => locate(layout, index)[1];
-  for (const [index, value] of values.entries()) checkFloat(fieldAt(index), value, at);
-  if (values.every((value, index) => isCertain(comparator, fieldAt(index), value, tolerance))) {
-    throw at.error(`holds whatever is in ${label}, so it compares nothing`);
-  }
   return expectation;
+}
+
+/** How to compare buffers whose types may differ. Neither is read as the other's type, in which 10 may be near 0. */
+function pairingOf(
+  ours: Source,
+  theirs: Source,
+  measure: PairExpectation['measure'],
+  limit: number,
+  at: Place,
+): Pick<PairExpectation, 'measure' | 'other'> {
+  const other = { read: theirs.read, label: theirs.label };
+  if (measure === 'bytes' || isDeepStrictEqual(ours.layout, theirs.layout)) return { measure, other };
+  const shapeOf = ({ layout }: Source): unknown => [layout.bytes, layout.channels.map((c) => [c.offset, c.bits])];
+  if (measure !== 'histogram-emd' && isDeepStrictEqual(shapeOf(ours), shapeOf(theirs))) {
+    return { measure, other: { ...other, layout: theirs.layout } };
+  }
+  if (limit === 0) return { measure: 'bytes', other };
+  throw at.error(`${ours.label} and ${theirs.label} differ in type; give the expectation a type to read both as`);
 }
 
 function pairOf(step: ExpectDefinition, source: Source, other: Source, place: Place): PairExpectation {
   const { read, label, layout } = source;
   const { measure = 'values' } = step;
   const at = place.at('sameAs');
-  if (other.label === label) throw at.error(`compares ${label} with itself, which shows nothing`);
   if (source.level && other.level ? !isAlike(source.level, other.level) : source.bytes !== other.bytes) {
     throw at.error(`${label} and ${other.label} differ in size or format`);
   }
@@ -138,8 +131,16 @@ function pairOf(step: ExpectDefinition, source: Source, other: Source, place: Pl
   if (tolerance.relative) throw place.at('tolerance').error('cannot be relative beside sameAs');
   if (measure === 'values') checkSlack(source, tolerance, place);
   const limit = tolerance.absolute;
-  checkReach(measure === 'histogram-emd' ? limit >= 1 : layout.channels.every((each) => limit >= spanOf(each)), place);
-  return { kind: 'pair', read, label, layout, other: { read: other.read, label: other.label }, measure, limit };
+  const expectation = {
+    kind: 'pair',
+    read,
+    label,
+    layout,
+    limit,
+    ...pairingOf(source, other, measure, limit, at),
+  } as const;
+  at.attempt(() => checkPairCanFail(expectation));
+  return expectation;
 }
 
 function colorOf(step: ExpectDefinition, channels: readonly Channel[], format: string, at: Place): [Channel, Value][] {
@@ -180,16 +181,14 @@ function pixelsOf(step: ExpectDefinition, { read, label, level }: Source, place:
     allowedPixels,
   };
   const color = matches ? [] : colorOf(step, channels, image.format, place.at('color'));
-  checkReach(
-    matches
-      ? channels.every((channel) => slackOf(channel).absolute >= PICTURE_STEPS)
-      : color.every(([channel]) => slackOf(channel).absolute >= spanOf(channel)),
-    place,
-  );
+  if (matches && channels.every((channel) => slackOf(channel).absolute >= PICTURE_STEPS)) {
+    throw place.at('tolerance').blame(tooTolerant());
+  }
   const expectation: Expectation = matches
     ? { kind: 'picture', ...region, folder: expectedImagesFor(place.origin.file), file: matches }
     : { kind: 'color', ...region, color: Object.fromEntries(color.map(([{ name }, value]) => [name, value])) };
   place.attempt(() => checkRegion(expectation, bytes));
+  if (expectation.kind === 'color') place.at('tolerance').attempt(() => checkColorCanFail(expectation));
   return expectation;
 }
 

@@ -133,6 +133,7 @@ function testCaseOf(context: StepContext, uploads: Uploads, top: Place): TestCas
     ...{ script, lines, rejections, passesByRunning, notes },
     expectations: expectations.filter((each) => !isWaived(each)),
     files: [...files],
+    requirementLines: scene.requires?.map((_, index) => top.at('requires', index).line),
   };
 }
 

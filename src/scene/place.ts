@@ -81,15 +81,20 @@ function editDistance(a: string, b: string): number {
 }
 
 const CHOICES_LISTED = 12;
-const LONGEST_GUESS = 40;
+const LONGEST_GUESS = 64;
+
+/** The choice that the fewest edits make of `word`, if it is near enough to have been meant. */
+export function nearestTo(word: string, choices: readonly string[]): { choice: string; edits: number } | undefined {
+  const typed = word.slice(0, LONGEST_GUESS).toLowerCase();
+  return choices
+    .map((choice) => ({ choice, edits: editDistance(typed, choice.slice(0, LONGEST_GUESS).toLowerCase()) }))
+    .filter(({ edits }) => edits <= Math.max(2, typed.length / 3))
+    .sort((a, b) => a.edits - b.edits)[0];
+}
 
 /** The end of a message about a word that is none of `choices`. */
 export function hint(word: string, choices: readonly string[]): string {
-  const typed = word.slice(0, LONGEST_GUESS).toLowerCase();
-  const [nearest] = choices
-    .map((choice) => ({ choice, edits: editDistance(typed, choice.slice(0, LONGEST_GUESS).toLowerCase()) }))
-    .filter(({ edits }) => edits <= Math.max(2, typed.length / 3))
-    .sort((a, b) => a.edits - b.edits);
+  const nearest = nearestTo(word, choices);
   if (nearest) return `; did you mean ${nearest.choice}?`;
   return choices.length > 0 && choices.length <= CHOICES_LISTED ? `; the choices are ${choices.join(', ')}` : '';
 }

@@ -157,12 +157,18 @@ export function programOf(definition: ProgramDefinition, context: StepContext, p
 }
 
 export function rejectionOf({ rejected }: ProgramDefinition, backend: Backend, place: Place): RegExp | undefined {
-  const pattern = typeof rejected === 'object' ? rejected[backend] : rejected;
+  const source = typeof rejected === 'object' ? rejected[backend] : rejected;
+  if (source === undefined) return undefined;
+  let pattern: RegExp;
   try {
-    return pattern === undefined ? undefined : new RegExp(pattern, 'i');
+    pattern = new RegExp(source, 'i');
   } catch (error) {
     throw place.at('rejected').error(messageOf(error));
   }
+  if (!pattern.test('')) return pattern;
+  throw place
+    .at('rejected')
+    .error(`/${source}/ matches the empty string, so it says nothing about the refusal's words`);
 }
 
 export function dispatchOf(definition: DispatchDefinition, context: StepContext, place: Place): ScriptDispatch {

@@ -16,6 +16,8 @@ export interface TestCase {
   readonly script: Script;
   /** The line of each of the script's commands, for messages. */
   readonly lines?: readonly (number | undefined)[];
+  /** The line of each of the script's requirements. */
+  readonly requirementLines?: readonly (number | undefined)[];
   readonly expectations: readonly Expectation[];
   readonly rejections?: readonly ExpectedRejection[];
   /** What a pass does not show, for its message. */

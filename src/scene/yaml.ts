@@ -23,6 +23,8 @@ type Fail = (offset: number | undefined, cause: string) => SceneError;
 
 const MERGE_KEY = '<<';
 const INVALID = 'this is not valid YAML';
+const ESCAPE_HINT =
+  '; between double quotes a backslash starts an escape, so write a path with /, and a pattern in single quotes';
 const TOO_DEEP = `lists and maps nest past the limit of ${MAX_SCENE_NESTING} levels`;
 const TOO_MANY = `it holds more than the limit of ${MAX_SCENE_VALUES} values; a buffer's data can go in a file`;
 
@@ -54,6 +56,24 @@ function scalarOf({ value, source }: Scalar): unknown {
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
+/** The keys under which numbers are stored values, and may be 64-bit integers. */
+const VALUE_KEYS = new Set(['data', 'fill', 'series', 'expect']);
+const DECIMAL = /^([-+]?)(\d*)\.?(\d*)(?:e([-+]?\d+))?$/i;
+
+/**
+ * For a number with a point or an exponent that a double rounds to another integer: the integer that was written, or
+ * null if it has a fraction. Undefined for any other scalar.
+ */
+function unroundedOf({ value, source = '' }: Scalar): bigint | null | undefined {
+  if (typeof value !== 'number' || !(Math.abs(value) >= 2 ** 52 && Math.abs(value) <= 2 ** 64)) return undefined;
+  const [, sign = '', whole = '', fraction = '', exponent = '0'] = DECIMAL.exec(source) ?? [];
+  const point = whole.length + Number(exponent);
+  const digits = (whole + fraction).padEnd(point, '0');
+  if (/[1-9]/.test(digits.slice(point))) return null;
+  const exact = BigInt(sign + digits.slice(0, point));
+  return exact === BigInt(value) ? undefined : exact;
+}
+
 /** A macro is text: to a compiler `1.0` is not `1`. */
 function keepSpelling({ items }: YAMLMap): void {
   for (const { value: node } of items) {
@@ -74,17 +94,23 @@ class Converter {
     this.#fail = fail;
   }
 
-  convert(node: unknown): unknown {
+  convert(node: unknown, holdsValues: boolean = false): unknown {
     if (!isNode(node)) return null;
     if (isAlias(node)) return this.#alias(node);
     const before = this.#size++;
     const value = isMap(node)
-      ? this.#map(node)
+      ? this.#map(node, holdsValues)
       : isSeq(node)
-        ? node.items.map((item) => this.convert(item))
-        : scalarOf(node);
+        ? node.items.map((item) => this.convert(item, holdsValues))
+        : this.#scalar(node, holdsValues);
     if (node.anchor) this.#anchors.set(node.anchor, { node, value, size: this.#size - before });
     return value;
+  }
+
+  #scalar(node: Scalar, isValue: boolean): unknown {
+    const unrounded = isValue ? unroundedOf(node) : undefined;
+    if (unrounded === null) throw this.#fail(node.range?.[0], 'no type holds the fraction of so large a number');
+    return unrounded ?? scalarOf(node);
   }
 
   #alias(alias: Alias): unknown {
@@ -96,7 +122,7 @@ class Converter {
     return anchor.value;
   }
 
-  #map(map: YAMLMap): unknown {
+  #map(map: YAMLMap, holdsValues: boolean): unknown {
     const entries = new Map<string, unknown>();
     for (const { key, value } of map.items) {
       const start = (isNode(key) ? key : map).range?.[0];
@@ -105,7 +131,7 @@ class Converter {
       if (entries.has(name)) throw this.#fail(start, `the key ${name} is given twice`);
       if (name === '__proto__') throw this.#fail(start, `${name} cannot be a key`);
       if (name === 'defines' && isMap(value)) keepSpelling(value);
-      const converted = this.convert(value);
+      const converted = this.convert(value, name !== 'tolerance' && (holdsValues || VALUE_KEYS.has(name)));
       if (name === MERGE_KEY && [converted].flat().some((each) => each?.constructor !== Object)) {
         throw this.#fail(start, `${MERGE_KEY} merges only maps`);
       }
@@ -117,7 +143,9 @@ class Converter {
 }
 
 /** JSON is YAML too. */
-export function parseYaml(text: string, file: string): { data: unknown; origin: Origin } {
+export function parseYaml(source: string, file: string): { data: unknown; origin: Origin } {
+  // YAML 1.2, section 5.4: a lone carriage return is a line break. The library would let a comment run on past it.
+  const text = source.replace(/\r(?!\n)/g, '\n');
   const lines = new LineCounter();
   const lineAt = (offset: number | undefined): number => lines.linePos(offset ?? 0).line;
   const fail: Fail = (offset, cause) => new SceneError(file, lineAt(offset), cause);
@@ -126,9 +154,9 @@ export function parseYaml(text: string, file: string): { data: unknown; origin: 
   // Left to itself the composer gathers every error, and a file can hold a million. It has no public way to stop.
   let first: SceneError | undefined;
   Object.assign(composer, {
-    onError(source: number | readonly number[] | { offset: number }, _code: string, message: string): never {
+    onError(source: number | readonly number[] | { offset: number }, code: string, message: string): never {
       const offset = typeof source === 'number' ? source : 'offset' in source ? source.offset : source[0];
-      first ??= fail(offset, `${INVALID}: ${message}`);
+      first ??= fail(offset, `${INVALID}: ${message}${code === 'BAD_DQ_ESCAPE' ? ESCAPE_HINT : ''}`);
       throw first;
     },
   });

@@ -1,0 +1,151 @@
+// Expectations that must not pass, each beside one that must. They run on a real device, and through the API.
+import sharp from 'sharp';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { openSession } from '../../src/index.js';
+import { folderWith } from '../compilers/support.js';
+
+let session: Awaited<ReturnType<typeof openSession>>;
+beforeAll(async () => {
+  session = await openSession('vulkan', { validation: false });
+});
+afterAll(() => session.close());
+
+async function verdictOf(text, files = {}, name = 'a.scene.yaml') {
+  const { status, message } = await session.run(folderWith({ ...files, [name]: text })(name));
+  return `${status}: ${message}`;
+}
+const amber = (text, files = {}) => verdictOf(`#!amber\n${text}\n`, files, 'a.amber');
+const buffers = (got, wanted, keys = '') =>
+  `buffers: { got: { ${got} }, wanted: { ${wanted} } }\nsteps: [{ expect: { buffer: got, sameAs: wanted, ${keys} } }]`;
+const buffer = (contents, keys) => `buffers: { b: { ${contents} } }\nsteps: [{ expect: { buffer: b, ${keys} } }]`;
+const image = (format, contents, ...expectations) =>
+  `images: { i: { format: ${format}, size: [1, 1], ${contents} } }
+steps: [${expectations.map((keys) => `{ expect: { image: i, ${keys} } }`)}]`;
+const png = (samples) =>
+  sharp(samples, { raw: { width: 1, height: 1, channels: 4 } })
+    .toColourspace(samples instanceof Uint16Array ? 'rgb16' : 'srgb')
+    .png()
+    .toBuffer();
+const TOO_TOLERANT = /^error: .*lets every value pass/;
+
+test.each([
+  ['type: f32, count: 2', 'type: i32, data: [10, 20]', 'tolerance: 0.001', /^fail: .*expected 10, got 0/s],
+  ['type: f32, count: 2', 'type: i32, data: [10, 20]', 'measure: rmse, tolerance: 1', /^fail/],
+  ['type: f32, data: [10, 20]', 'type: i32, data: [10, 20]', 'tolerance: 0.001', /^pass/],
+  ['type: u32, data: [4294967295]', 'type: i32, data: [-1]', '', /^fail/],
+  ['type: u32, data: [7]', 'type: i32, data: [7]', '', /^pass/],
+  ['type: f32, count: 1', 'type: u8, data: [0, 0, 0, 128]', '', /^fail/],
+  ['type: u32, data: [513]', 'type: u8, data: [1, 2, 0, 0]', '', /^pass/],
+  ['type: f32, count: 1', 'type: u16, data: [9, 9]', 'tolerance: 0.5', /^error: .*differ in type/],
+  ['type: u32, data: [1, 2, 9]', 'type: u32, data: [1, 2, 0]', 'type: u64', /^fail: .*4 bytes past the last/],
+  ['type: u8, data: [1, 2, 9]', 'type: u8, data: [1, 2, 0]', 'type: f16, measure: rmse, tolerance: 1', /^fail/],
+  ['type: u32, data: [1, 2, 9]', 'type: u32, data: [1, 2, 9]', 'type: u64', /^pass/],
+  ['type: u8, count: 4', 'type: u8, count: 4', 'measure: histogram-emd, tolerance: 0.999', TOO_TOLERANT],
+  ['format: rgb10a2unorm, count: 1', 'format: rgb10a2unorm, count: 1', 'measure: rmse, tolerance: 886', TOO_TOLERANT],
+  ['format: rgb10a2unorm, count: 1', 'format: rgb10a2unorm, count: 1', 'measure: rmse, tolerance: 885', /^pass/],
+])('sameAs of { %s } and { %s } with { %s }', async (got, wanted, keys, verdict) => {
+  expect(await verdictOf(buffers(got, wanted, keys))).toMatch(verdict);
+});
+
+describe('a tolerance that admits every value is a mistake', () => {
+  test.each([
+    ['r8unorm', 'color: 128, tolerance: 128', 'color: 127, tolerance: 127'],
+    ['r8unorm', 'color: 255, tolerance: { relative: 1 }', 'color: 100, tolerance: { relative: 1 }'],
+    ['r8sint', 'color: 0, tolerance: 128', 'color: 0, tolerance: 127'],
+    ['r16uint', 'equals: [32768], tolerance: 32768', 'equals: [0], tolerance: 32768'],
+    ['rg8unorm', 'color: [128, null], tolerance: [128, 0]', 'color: [128, 0], tolerance: [128, 0]'],
+    ['r16float', 'color: 0, tolerance: 65504', 'color: 0, tolerance: 65000'],
+    ['r32float', 'equals: [0], tolerance: 1e39', 'equals: [0], tolerance: 1e38'],
+    ['depth32float', 'color: 0.5, tolerance: 0.5', 'color: 0.25, tolerance: 0.5'],
+    ['rgba8unorm', 'matches: grey.png, tolerance: 128', 'matches: black.png, tolerance: 128'],
+  ])('%s: %s', async (format, loose, sound) => {
+    const files = {
+      'expected-images/grey.png': await png(new Uint8Array(4).fill(128)),
+      'expected-images/black.png': await png(new Uint8Array(4)),
+    };
+    expect(await verdictOf(image(format, '', loose), files)).toMatch(TOO_TOLERANT);
+    expect(await verdictOf(image(format, '', sound), files)).toMatch(/^pass/);
+  });
+
+  test.each([
+    ['EXPECT b IDX 0 TOLERANCE 128 EQ 128', TOO_TOLERANT],
+    ['EXPECT b IDX 0 TOLERANCE 127 EQ 127', /^pass/],
+    ['EXPECT b IDX 0 GE 0', /^error: .*compares nothing/],
+    ['EXPECT b RMSE_BUFFER c TOLERANCE 255', TOO_TOLERANT],
+    ['EXPECT b EQ_BUFFER b', /^error: .*with itself/],
+    ['EXPECT i IDX 0 0 SIZE 1 1 EQ_RGBA 128 128 128 128 TOLERANCE 1', TOO_TOLERANT],
+    ['EXPECT i IDX 0 0 SIZE 1 1 EQ_RGBA 0 0 0 0 TOLERANCE 0.9', /^pass/],
+  ])('in Amber: %s', async (line, verdict) => {
+    const declared = ['b', 'c'].map((name) => `BUFFER ${name} DATA_TYPE uint8 SIZE 4 FILL 0\n`).join('');
+    expect(await amber(`${declared}IMAGE i FORMAT R8G8B8A8_UNORM DIM_2D WIDTH 1 HEIGHT 1 FILL 0\n${line}`)).toMatch(
+      verdict,
+    );
+  });
+});
+
+test.each([
+  ['type: u64, data: [9007199254740992]', 'equals: [9007199254740993.0]', /^fail: .*expected 9007199254740993,/s],
+  ['type: i64, data: [-9007199254740992]', 'equals: [-9.007199254740993e15]', /^fail/],
+  ['type: u64, data: [9007199254740993.0]', 'equals: [9007199254740992]', /^fail/],
+  ['type: u64, count: 1, fill: 18446744073709551615.0', 'equals: [18446744073709551615]', /^pass/],
+  ['type: u64, data: [1000000000000000000]', 'equals: [1e18]', /^pass/],
+  ['type: u64, data: [4503599627370498]', 'equals: [4503599627370497.5]', /^error: .*fraction/],
+  ['type: f32, data: [1.8446744e19]', 'equals: [1.8446744e19], tolerance: 1.2345678e17', /^pass/],
+])('a large number keeps its digits: { %s } and { %s }', async (contents, keys, verdict) => {
+  expect(await verdictOf(buffer(contents, keys))).toMatch(verdict);
+});
+
+describe('a 16-bit PNG', () => {
+  const deep = async () => {
+    const bytes = await png(Uint16Array.of(32800, 100, 1, 65535));
+    return {
+      'a.png': bytes,
+      'expected-images/a.png': bytes,
+      'even.png': await png(Uint16Array.of(257, 514, 0, 65535)),
+    };
+  };
+
+  test.each([
+    ['rgba16unorm', 'file: a.png', 'color: [32800, 100, 1, 65535]', /^pass/],
+    ['rgba16uint', 'file: a.png', 'color: [32800, 100, 1, 65535]', /^pass/],
+    ['r32float', 'file: a.png', `color: ${32800 / 65535}`, /^pass/],
+    ['r16sint', 'file: a.png', 'color: 0', /^error: .*32800 is not a whole number from/],
+    ['rgba8unorm', 'file: a.png', 'color: [128]', /^error: .*8 bits cannot hold its sample 32800/],
+    ['rgba8unorm', 'file: even.png', 'color: [1, 2, 0, 255]', /^pass/],
+    ['rgba16unorm', 'fill: [32800, 100, 1, 65535]', 'matches: a.png', /^pass/],
+    ['rgba16unorm', 'fill: [32801, 100, 1, 65535]', 'matches: a.png', /^fail: .*expected \[32800, .*got \[32801,/s],
+    ['rgba16unorm', 'fill: [32801, 100, 1, 65535]', 'matches: a.png, tolerance: 1', /^pass/],
+    ['rgba8unorm', 'fill: [128, 0, 0, 255]', 'matches: a.png', /^fail/],
+    ['rgba8unorm', 'fill: [128, 0, 0, 255]', 'matches: a.png, tolerance: 1', /^pass/],
+  ])('with %s, { %s } and { %s }', async (format, contents, keys, verdict) => {
+    expect(await verdictOf(image(format, contents, keys), await deep())).toMatch(verdict);
+  });
+
+  test('is not cut short in Amber', async () => {
+    expect(await amber('BUFFER b FORMAT R8G8B8A8_UNORM FILE PNG a.png', await deep())).toMatch(/^error: .*16 bits/);
+  });
+});
+
+test('a lone carriage return ends a comment', async () => {
+  const steps = [1, 2].map((value) => `  - expect: { buffer: b, equals: [${value}] } # why\r`).join('');
+  expect(await verdictOf(`buffers: { b: { type: u32, data: [1] } }\nsteps:\n${steps}`)).toMatch(/^fail: .*yaml:4:/);
+  expect(await amber('BUFFER b DATA_TYPE int32 DATA 1 END # why\rEXPECT b IDX 0 EQ 2')).toMatch(/^fail: .*amber:3:/);
+});
+
+describe('a requirement that Vulkan does not name', () => {
+  test.each([
+    ['shaderInt46', /^error: .*yaml:1: shaderInt46 is unknown.*did you mean shaderInt/],
+    ['shader-f16', /^error/],
+    ['VK_EXT_mesh_shaders', /^error: .*did you mean VK_EXT_mesh_shader\?/],
+    ['VK_ACME_of_next_year', /^skip: .*is unknown/],
+    ['sparseResidency16Samples, shaderInt46', /^error/],
+    ['VK_QCOM_tile_properties', /^skip: (?!.*unknown)/],
+    ['shaderInt64, VK_VERSION_1_1, VK_SUBGROUP_FEATURE_BASIC_BIT', /^pass/],
+  ])('%s', async (names, verdict) => {
+    expect(await verdictOf(`requires: [${names}]\n${buffer('type: u32, count: 1', 'equals: [0]')}`)).toMatch(verdict);
+  });
+
+  test('in Amber', async () => {
+    expect(await amber('DEVICE_EXTENSION VK_KHR_16bit_storag')).toMatch(/^error: .*VK_KHR_16bit_storage\?/);
+  });
+});
