@@ -9,7 +9,7 @@ import type { SourceText } from '../interface/source.js';
 import { type Cache, noCache, type Output } from './cache.js';
 import type { Compiled } from './compilers.js';
 import { findEntries } from './entry-points.js';
-import { contentOf, gatherUnit, INCLUDE, type Unit, withoutComments } from './includes.js';
+import { checkIncludes, contentOf, gatherUnit, INCLUDE, type Unit, withoutComments } from './includes.js';
 import { STAGE_EXTENSIONS, stageOf } from './language.js';
 import type { ShaderSource } from './source.js';
 import { environmentOfSource, versionsOf } from './target-environment.js';
@@ -95,6 +95,7 @@ function run<T extends Output>(
   const tool = toolNamed('glslc');
   return (unit.complete ? cache : noCache)([tool.fingerprint, options, contentOf(unit)], async () => {
     const bytes = await callLibrary(tool, (library) => ({ kind: 'shaderc', library, options, files: unit.files }));
+    if (!bytes) checkIncludes(unit, unit.files[0]?.path ?? '', { pragmaOnce: false });
     return decode(bytes ?? (await runGlslc(tool, unit, options)));
   });
 }

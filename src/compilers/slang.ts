@@ -7,7 +7,7 @@ import type { SourceText } from '../interface/source.js';
 import { type Cache, noCache } from './cache.js';
 import type { Compiled } from './compilers.js';
 import { findEntries, HLSL_STAGES } from './entry-points.js';
-import { contentOf, gatherUnit } from './includes.js';
+import { checkIncludes, contentOf, gatherUnit } from './includes.js';
 import type { ShaderSource } from './source.js';
 import { versionsOf } from './target-environment.js';
 import { CompilerError, inScratch, readOutput, runTool, type Tool, toolNamed } from './tool.js';
@@ -46,6 +46,7 @@ export function compileSlang(
 ): Promise<Compiled[]> {
   const tool = toolNamed('slangc');
   const unit = gatherUnit(text, { imports: true });
+  checkIncludes(unit, source.file, { pragmaOnce: true });
   const { name: target, read } = TARGETS[dialect];
   const output = `output.${DIALECT_TRAITS[dialect].extension}`;
   const { targetEnvironment, defines = {} } = source;

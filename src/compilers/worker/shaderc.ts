@@ -1,7 +1,7 @@
 // shaderc's C interface (shaderc.h). The compiler object lives as long as the process: making its tables of built-ins
 // costs as much as hundreds of shaders.
-import { MAX_NESTING } from '../../interface/limits.js';
 import type { Stage } from '../../interface/module.js';
+import { IncludeBudget } from '../include-limits.js';
 import type { IncludedFile } from '../includes.js';
 import { binder, bytesAt, koffi, type Pointer } from './library.js';
 import type { Reply, Request, ShadercOptions } from './protocol.js';
@@ -33,6 +33,10 @@ const Releaser = koffi.proto('void IncludeReleaser(void *, void *)');
 
 /** The compilation under way, and the C memory that it has been lent. */
 let files: readonly IncludedFile[] = [];
+let byPath: ReadonlyMap<string, IncludedFile> = new Map();
+let budget = new IncludeBudget();
+/** glslang goes on after an include fails, so once a limit is passed every later include must fail too. */
+let pastLimit: string | undefined;
 const lent: Pointer[] = [];
 
 function lend(text: string): [pointer: Pointer, length: number] {
@@ -43,12 +47,22 @@ function lend(text: string): [pointer: Pointer, length: number] {
   return [pointer, bytes.length - 1];
 }
 
-/** Serves the text that the cache's key was made from. An empty name means failure, and the content says why. */
+/** An empty name means failure, and the content says why. */
+function includedText(requested: string, from: string, depth: number): [name: string, content: string] {
+  if (pastLimit) return ['', pastLimit];
+  const index = byPath.get(from)?.includes.get(requested) ?? -1;
+  const found = files[index];
+  if (!found) return ['', 'Cannot find the file.'];
+  if (found.guard && budget.has(index)) return [found.path, '\n'];
+  pastLimit = budget.spend(index, found.text.length, depth);
+  return pastLimit ? ['', pastLimit] : [found.path, found.text];
+}
+
+/** Serves the text that the cache's key was made from. */
 function resolveInclude(_: Pointer, requested: string, _type: number, from: string, depth: number): Pointer {
-  const found = files[files.find(({ path }) => path === from)?.includes.get(requested) ?? -1];
-  const tooDeep = depth > MAX_NESTING;
-  const [name, nameLength] = lend(found && !tooDeep ? found.path : '');
-  const [content, contentLength] = lend(tooDeep ? 'The includes never end.' : (found?.text ?? 'Cannot find the file.'));
+  const [path, text] = includedText(requested, from, depth);
+  const [name, nameLength] = lend(path);
+  const [content, contentLength] = lend(text);
   const result = koffi.alloc(IncludeResult, 1);
   koffi.encode(result, IncludeResult, { name, nameLength, content, contentLength, userData: null });
   lent.push(result);
@@ -119,6 +133,8 @@ export function answer(request: Request & { kind: 'shaderc' }): Reply {
   const api = load(request.library);
   if (!api) return { kind: 'unloadable' };
   files = request.files;
+  byPath = new Map(files.map((file) => [file.path, file]));
+  [budget, pastLimit] = [new IncludeBudget(), undefined];
   const { stage, entryPoint, preprocess } = request.options;
   const options = createOptions(api, request.options);
   const [text, length] = lend(files[0]?.text ?? '');
@@ -127,7 +143,7 @@ export function answer(request: Request & { kind: 'shaderc' }): Reply {
   const reply: Reply =
     api.status(result) === STATUS_SUCCESS
       ? { kind: 'done', bytes: bytesAt(api.bytes(result), Number(api.length(result))) }
-      : { kind: 'refused', message: api.message(result) };
+      : { kind: 'refused', message: pastLimit ?? api.message(result) };
   api.release(result);
   api.releaseOptions(options);
   for (const pointer of lent.splice(0)) koffi.free(pointer);
