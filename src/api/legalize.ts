@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { required } from '../base/errors.js';
+import { required, UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
-import type { Diagnostic } from '../interface/diagnostic.js';
+import { isSpirv } from '../dialects/dialects.js';
+import { type Diagnostic, diagnose, faultOf } from '../interface/diagnostic.js';
 import type { TargetName } from '../interface/module.js';
+import { ShaderError } from '../interface/shader-error.js';
 import type { Change } from '../legalize/changes.js';
 import { legalizePipeline } from '../legalize/legalize.js';
 import { type ShaderInputOverrides, shaderInputOverrides } from '../legalize/overrides.js';
@@ -50,6 +52,24 @@ async function repair(
   };
 }
 
+/** With no API's rules, since those are what `legalize` repairs. */
+const ANY_SPIRV = 'spv1.6';
+
+/**
+ * Rewrites and translations take a module to be valid. Only once one has broken down is that checked, so a module
+ * that spirv-val dislikes in some harmless way is still translated.
+ */
+async function blameInvalidModule(error: unknown, { stages, target }: Pipeline, compilers: Compilers): Promise<never> {
+  if (error instanceof UserError) throw error;
+  for (const { code, file } of new Set(stages.map(({ module }) => module).filter(isSpirv))) {
+    const complaint = await compilers.validate(code, ANY_SPIRV);
+    if (!complaint) continue;
+    const fault = faultOf(new ShaderError('malformed-module', `it is not valid SPIR-V: ${complaint}`, file));
+    throw new UnreadableShaders([diagnose(fault, target)]);
+  }
+  throw error;
+}
+
 function failure(error: unknown): LegalizeResult {
   if (!(error instanceof LegalizeError || error instanceof UnreadableShaders)) throw error;
   return { ok: false, files: [], changes: [], shaderInputOverrides: [], diagnostics: error.diagnostics };
@@ -60,7 +80,11 @@ async function repairAll(
   options: LegalizeOptions,
   compilers: Compilers,
 ): Promise<LegalizeResult> {
-  const parts = await Promise.all(pipelines.map((pipeline) => repair(pipeline, options, compilers)));
+  const parts = await Promise.all(
+    pipelines.map((pipeline) =>
+      repair(pipeline, options, compilers).catch((error) => blameInvalidModule(error, pipeline, compilers)),
+    ),
+  );
   const files = parts.flatMap((part) => part.files);
   refuseClashes(files);
   return {
