@@ -47,7 +47,7 @@ export function createRunner(library: MetalLibrary, device?: string): MetalRunne
   return {
     report: gpu.report,
     run(job: Job): Outcome {
-      checkSupport(job);
+      checkSupport(job, gpu.report);
       const reads: Uint8Array[] = [];
       const rejections: Rejection[] = [];
       const misuses = library.audit(() => gpu.runtime.scope(() => runCommands(gpu, job, reads, rejections)));
