@@ -1,4 +1,9 @@
 import { serve } from '../../src/job/runner.js';
+import { caveatOfSystem, explainLoadFailure } from './binary.js';
 
-// Loaded inside `serve`, so that a platform with no Dawn binary is reported as unavailable.
-void serve(async (options) => (await import('./runner.js')).openDawn(options));
+void serve(async (options) => {
+  // Loaded inside `serve`, so that a binary which does not load is reported.
+  await import('webgpu').catch((error: unknown) => Promise.reject(explainLoadFailure(error)));
+  const runner = await (await import('./runner.js')).openDawn(options);
+  return { report: { ...runner.report, caveat: caveatOfSystem() }, run: (job) => runner.run(job) };
+});

@@ -1,5 +1,12 @@
 import type { Job, Outcome } from '../../src/job/job.js';
-import { chooseDevice, type DeviceReport, type Runner, type RunnerOptions, Unsupported } from '../../src/job/runner.js';
+import {
+  chooseDevice,
+  type DeviceReport,
+  NoDevice,
+  type Runner,
+  type RunnerOptions,
+  Unsupported,
+} from '../../src/job/runner.js';
 import { endRunner } from '../common/failure.js';
 import { leaveWorkingFolder } from '../common/folder.js';
 import { Recent } from '../common/recent.js';
@@ -28,7 +35,9 @@ function openStanding(adapter: Adapter, extensions: readonly string[], cache: bo
     return new Executor(new LogicalDevice(adapter, extensions), cache);
   } catch (error) {
     if (!(error instanceof VulkanError)) throw error;
-    throw new Unsupported(`${adapter.device.name} does not open: ${adapter.instance.messages.explain(error)}`);
+    throw new NoDevice(`${adapter.device.name} does not open: ${adapter.instance.messages.explain(error)}`, {
+      broken: true,
+    });
   }
 }
 

@@ -18,6 +18,20 @@ export class Unsupported extends Error {
   override readonly name = 'Unsupported';
 }
 
+/** A backend gave no device. */
+export class NoDevice extends Unsupported {
+  /** There is one, or may be, and it did not open. A run must not go on without it as if the machine had none. */
+  readonly broken: boolean;
+  /** Where the runner knows better than to blame the driver. */
+  readonly remedy?: string;
+
+  constructor(message: string, { broken, remedy }: { readonly broken: boolean; readonly remedy?: string }) {
+    super(message);
+    this.broken = broken;
+    this.remedy = remedy;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { BACKEND_TRAITS } from '../backends/backends.js';
 import { describeTools, type ToolDescription } from '../compilers/describe.js';
 import { cacheDirectory } from '../compilers/environment.js';
+import { partsFor } from '../compilers/setup/ensure.js';
 import { remedyFor } from '../compilers/setup/remedy.js';
 import { type Checkup, checkUp } from '../harness/checkup.js';
 import { BACKENDS } from '../job/runner.js';
@@ -17,11 +18,15 @@ interface DoctorFlags extends Pick<BackendFlags, 'backend' | 'device' | 'require
 const LABEL_WIDTH = 12;
 
 /** The Metal runner's own reason says what to install. */
-function remedyOf({ backend, unavailable, report }: Checkup, { device }: DoctorFlags): string | undefined {
-  if (!BACKEND_TRAITS[backend].software) return undefined;
+function remedyOf(
+  { backend, unavailable, broken, remedy, report }: Checkup,
+  { device }: DoctorFlags,
+): string | undefined {
+  if (remedy || !BACKEND_TRAITS[backend].software) return remedy;
   if (unavailable === undefined) return report?.validation ? undefined : remedyFor(['layers']);
+  if (broken) return 'update the driver, or pick another device with --device';
   if (device !== undefined) return 'give --device a pattern that matches, or leave it out';
-  const usesVulkan = backend === 'vulkan' || process.platform === 'linux';
+  const usesVulkan = partsFor([backend]).includes('driver');
   return usesVulkan ? remedyFor(['driver', 'loader']) : "install your GPU maker's current driver";
 }
 
@@ -33,7 +38,7 @@ function row(label: string, text: string): string {
   return `  ${label.padEnd(LABEL_WIDTH)}${indent(text.trim(), LABEL_WIDTH + 2).trimStart()}`;
 }
 
-function backendLines(checkup: Checkup & { readonly remedy?: string }, paint: Paint): string[] {
+function backendLines(checkup: Checkup, paint: Paint): string[] {
   const { backend, report, unavailable, checks, lastCall, remedy } = checkup;
   const lines = [paint('bold', backend)];
   if (report) {
@@ -46,6 +51,7 @@ function backendLines(checkup: Checkup & { readonly remedy?: string }, paint: Pa
       row(task, status === 'pass' ? paint('green', status) : `${paint('red', status)}: ${printable(message)}`),
     );
   }
+  if (report?.caveat) lines.push(row('note', report.caveat));
   if (lastCall) lines.push(row('last call', printable(lastCall)));
   if (remedy) lines.push(row('remedy', remedy));
   return lines;
@@ -87,7 +93,8 @@ async function doctor(flags: DoctorFlags, command: Command): Promise<void> {
     console.log(sections.map((lines) => lines.join('\n')).join('\n\n'));
   }
   const kinds = checkups.map(({ report }) => report?.device.kind);
-  const lacksDevice = asked ? kinds.includes(undefined) : kinds.every((kind) => kind === undefined);
+  const isAbsent = asked ? kinds.includes(undefined) : kinds.every((kind) => kind === undefined);
+  const lacksDevice = isAbsent || checkups.some(({ broken }) => broken);
   const lacksHardware = requireHardware && kinds.some((kind) => kind === 'software' || (asked && kind === 'stand-in'));
   const sound = checkups.every(isSound) && (asked || tools.every(({ path, optional }) => path || optional));
   if (lacksHardware) console.error('error: hardware is required, and not every backend has it');

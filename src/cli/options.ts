@@ -58,9 +58,16 @@ export interface BackendFlags {
   readonly jobs?: number;
 }
 
+export function addBackendChoice(command: Command, usual = 'all available'): Command {
+  return command.option(
+    '--backend <name>',
+    `${BACKENDS.join(', ')}; may be repeated (default: ${usual})`,
+    collectBackends,
+  );
+}
+
 export function addDeviceOptions(command: Command): Command {
-  return command
-    .option('--backend <name>', `${BACKENDS.join(', ')}; may be repeated (default: all available)`, collectBackends)
+  return addBackendChoice(command)
     .option('--device <pattern>', 'the device whose name or driver matches')
     .option('--require-hardware', 'exit 2 on a software driver or the Metal stand-in');
 }

@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf, UserError } from '../base/errors.js';
 import { isInside, packagePath } from '../base/files.js';
-import { ensureSetUp } from '../compilers/setup/ensure.js';
+import { ensureSetUp, partsFor } from '../compilers/setup/ensure.js';
 import { filterScenes, findFiles, takeShard } from '../harness/discover.js';
 import { lastFailures, rememberFailures } from '../harness/last-failed.js';
 import type { Result, Shard } from '../harness/result.js';
@@ -133,7 +133,7 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
   }
   reporter.protect(baseline === undefined ? files : [baseline, ...files]);
   const policy = await policyOf(flags);
-  await ensureSetUp();
+  await ensureSetUp(partsFor(selection.backends));
   await interruptibly(async (signal) => {
     const round: Round = async (scenes, more) => {
       const outcome = await runSuite(scenes, {

@@ -6,8 +6,9 @@ import { EXTRAS, type Extra, findPart, OFFERS } from '../compilers/setup/parts.j
 import { describeLack } from '../compilers/setup/remedy.js';
 import { say } from '../compilers/setup/step.js';
 import { outdatedParts } from '../compilers/setup/upgrade.js';
+import { addBackendChoice, type BackendFlags } from './options.js';
 
-interface SetupFlags extends Omit<InstallOptions, 'parts'> {
+interface SetupFlags extends Omit<InstallOptions, 'parts'>, Pick<BackendFlags, 'backend'> {
   readonly with?: readonly Extra[];
 }
 
@@ -20,8 +21,8 @@ function collectExtras(text: string, earlier: readonly Extra[] = []): Extra[] {
   return [...new Set([...earlier, ...named])];
 }
 
-async function setUp({ with: extras = [], ...flags }: SetupFlags): Promise<void> {
-  const options = { ...flags, parts: [...partsFor(), ...extras] };
+async function setUp({ backend, with: extras = [], ...flags }: SetupFlags): Promise<void> {
+  const options = { ...flags, parts: [...partsFor(backend), ...extras] };
   await install(options);
   for (const part of options.parts) say(`${OFFERS[part].title}: ${findPart(part) ?? 'missing'}`);
   for (const part of outdatedParts(options.parts)) {
@@ -32,7 +33,7 @@ async function setUp({ with: extras = [], ...flags }: SetupFlags): Promise<void>
 }
 
 export function define(command: Command): void {
-  command
+  addBackendChoice(command, 'all')
     .option('--with <compiler>', `also bring ${EXTRAS.join(' or ')}; may be repeated`, collectExtras)
     .addOption(new Option('--from <source>', 'use only this source of packages').choices(['conda', 'debian']))
     .option('--software', 'install a software driver even though the machine has a driver')

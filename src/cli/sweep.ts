@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { UserError } from '../base/errors.js';
 import { packagePath } from '../base/files.js';
 import { LANGUAGE_TRAITS } from '../compilers/language.js';
-import { ensureSetUp } from '../compilers/setup/ensure.js';
+import { ensureSetUp, partsFor } from '../compilers/setup/ensure.js';
 import { BUILT_IN_COMPILERS, backendsFor, type CompilerUnderTest, DEFAULT_COMPILER } from '../compilers/under-test.js';
 import { traitsOf } from '../dialects/dialects.js';
 import { closeAll, openBackends } from '../harness/backends.js';
@@ -52,7 +52,8 @@ async function run(flags: SweepFlags): Promise<void> {
   const homes = dialects?.filter(({ portable }) => !portable).map(({ home }) => home);
   const backends = asked ?? (compiler && backendsFor(compiler)) ?? (homes?.length ? homes : undefined);
   for (const backend of backends ?? []) profilesOf(compiler, backend, language);
-  await ensureSetUp();
+  // A compiler under test may need a tool that its backend does not.
+  await ensureSetUp(partsFor(compiler ? undefined : backends));
   const version = await versionOf(compiler);
   if (language?.includes('slang')) await compilerNamed('slang')?.version();
   const heading = { compiler: name, compilerVersion: version, seed };

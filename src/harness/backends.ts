@@ -1,11 +1,11 @@
 // Which backends a run uses.
 import { BACKEND_TRAITS } from '../backends/backends.js';
-import { Unsupported, UserError } from '../base/errors.js';
+import { NoDevice, Unsupported, UserError } from '../base/errors.js';
 import { BACKENDS, type Backend, type Device } from '../job/runner.js';
 import { Harness, type HarnessOptions } from './harness.js';
 
 export interface BackendOptions extends HarnessOptions {
-  /** Each must have a device. Default: those that do. */
+  /** Each must have a device. Default: those that do; one that is there and does not open is an error. */
   readonly backends?: readonly Backend[];
   readonly requireHardware?: boolean;
   /** Told of each backend that is left out, and of validation that is off against the user's wish. */
@@ -36,10 +36,17 @@ export async function openBackends(options: BackendOptions, needed: readonly Bac
     const lacks = openings.flatMap((each, index) => {
       if (each.status === 'fulfilled') return [];
       if (!(each.reason instanceof Unsupported)) throw each.reason;
-      return [`${backends[index]} is not available: ${each.reason.message}`];
+      const remedy = each.reason instanceof NoDevice && each.reason.remedy ? `; ${each.reason.remedy}` : '';
+      return [`${backends[index]} is not available: ${each.reason.message}${remedy}`];
     });
     if (lacks.length > 0 && (asked.length > 0 || harnesses.length === 0)) {
       throw new UserError(`${lacks.join('\n')}\n\`interstage doctor\` shows what is missing.`);
+    }
+    if (openings.some((each) => each.status === 'rejected' && each.reason instanceof NoDevice && each.reason.broken)) {
+      const others = harnesses.map(({ backend }) => backend).join(',');
+      throw new UserError(
+        `${lacks.join('\n')}\n\`interstage doctor\` shows more. \`--backend ${others}\` runs without it.`,
+      );
     }
     const soft = harnesses.filter(({ report }) => requireHardware && report.device.kind !== 'hardware');
     if (soft.length > 0) {

@@ -1,5 +1,5 @@
 // One draw and one dispatch on a backend, each in the backend's own language, so that a fault is the runner's.
-import { Unsupported } from '../base/errors.js';
+import { NoDevice, Unsupported } from '../base/errors.js';
 import type { Backend, DeviceReport } from '../job/runner.js';
 import type { SceneDefinition, ShaderDefinition } from '../scene/definition.js';
 import { sceneFrom } from '../scene/load.js';
@@ -104,6 +104,10 @@ export interface Check extends Pick<Verdict, 'status' | 'message'> {
 export interface Checkup {
   readonly backend: Backend;
   readonly unavailable?: string;
+  /** A device is there, or may be, and did not open. */
+  readonly broken?: boolean;
+  /** The runner's own. */
+  readonly remedy?: string;
   readonly report?: DeviceReport;
   readonly checks: readonly Check[];
   /** Where the Metal runner died: the call that it had last begun. */
@@ -135,7 +139,14 @@ export async function checkUp(backend: Backend, options: HarnessOptions = {}): P
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
     const { message } = error;
-    return { backend, unavailable: message.replace(TRACE_LINE, ''), checks: [], lastCall: lastCallIn(message) };
+    const cause = error instanceof NoDevice ? { broken: error.broken, remedy: error.remedy } : {};
+    return {
+      backend,
+      unavailable: message.replace(TRACE_LINE, ''),
+      ...cause,
+      checks: [],
+      lastCall: lastCallIn(message),
+    };
   }
   try {
     const checks: Check[] = [];

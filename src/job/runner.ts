@@ -1,10 +1,10 @@
 // What a runner is, and the messages between its process and the harness.
 import { optimizeLater } from '../base/engine.js';
-import { messageOf, Unsupported } from '../base/errors.js';
+import { messageOf, NoDevice, Unsupported } from '../base/errors.js';
 import type { Device } from './devices.js';
 import type { Job, Outcome } from './job.js';
 
-export { messageOf, Rejected, required, Unsupported } from '../base/errors.js';
+export { codeOf, messageOf, NoDevice, Rejected, required, Unsupported } from '../base/errors.js';
 export { halfBits } from '../base/numbers.js';
 export { chooseDevice, type Device } from './devices.js';
 
@@ -21,6 +21,8 @@ export interface DeviceReport {
   readonly unconfined?: string;
   /** The version of Vulkan's validation layers, where they are old enough to lack rules. */
   readonly oldLayers?: string;
+  /** Why it may misbehave on this system, for `doctor` to show. */
+  readonly caveat?: string;
   /** In the API's own words. */
   readonly features: readonly string[];
   readonly limits: Readonly<Record<string, number>>;
@@ -45,14 +47,14 @@ export interface Runner {
 /** The harness sends jobs; each is answered by one `outcome`, in order. */
 export type RunnerMessage =
   | { readonly kind: 'ready'; readonly report: DeviceReport }
-  | { readonly kind: 'unavailable'; readonly reason: string }
+  | { readonly kind: 'unavailable'; readonly reason: string; readonly broken: boolean; readonly remedy?: string }
   /** `duration` is how many milliseconds the job took the runner. One that `retires` takes no further job. */
   | { readonly kind: 'outcome'; readonly outcome: Outcome; readonly duration?: number; readonly retires?: boolean };
 
 /** In bytes. Drivers keep memory that no call gives back, so a runner that has grown this much makes way for a fresh one. */
 export const MOST_GROWTH = 512 * 2 ** 20;
 
-/** The body of a runner's process. Its one argument is its options, as JSON. */
+/** The body of a runner's process. Its one argument is its options, as JSON. `open` throws `Unsupported` if there is no device. */
 export async function serve(open: (options: RunnerOptions) => Promise<Runner> | Runner): Promise<void> {
   // An answer leaves in full before the next job starts, so that a crash is laid at the right job's door.
   const send = (message: RunnerMessage): Promise<void> =>
@@ -62,7 +64,9 @@ export async function serve(open: (options: RunnerOptions) => Promise<Runner> | 
   try {
     runner = await open(JSON.parse(process.argv[2] ?? ''));
   } catch (error) {
-    return send({ kind: 'unavailable', reason: messageOf(error) });
+    const { broken, remedy } =
+      error instanceof NoDevice ? error : { broken: !(error instanceof Unsupported), remedy: undefined };
+    return send({ kind: 'unavailable', reason: messageOf(error), broken, remedy });
   }
   const mostMemory = process.memoryUsage.rss() + MOST_GROWTH;
   let retires = false;

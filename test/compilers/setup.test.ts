@@ -86,10 +86,16 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     expect(calls()).toEqual([expect.not.stringContaining('shaderc')]);
   });
 
+  test('only what the chosen backends need is fetched', async () => {
+    const { setUp, calls } = machine({}, ['micromamba']);
+    expect(await setUp({}, ['--backend', 'metal'])).toMatchObject({ status: 0 });
+    expect(calls()).toEqual([expect.stringMatching(/conda-forge shaderc spirv-tools spirv-cross$/)]);
+  });
+
   test("a package that the channel lacks comes from Debian 13, by the machine's own mirror, and costs no other", async () => {
     const { setUp, calls, tools, at } = machine({}, ['micromamba', 'apt-get']);
-    expect(await setUp({ ABSENT: 'spirv-cross' }, ['--software'])).toMatchObject({ status: 0 });
-    expect(readdirSync(tools())).toEqual(['apt-trixie-spirv-cross', expect.stringMatching(/^conda-/)]);
+    expect(await setUp({ ABSENT: 'spirv-cross' }, ['--backend', 'metal'])).toMatchObject({ status: 0 });
+    expect(readdirSync(tools())).toEqual(['apt-trixie-spirv-cross', 'conda-shaderc+spirv-tools']);
     expect(calls()).toContain('update file:/mirror/ trixie main');
     expect(calls()).toContain('download spirv-cross libc6');
 
@@ -123,13 +129,9 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
   test("an old SPIRV-Cross in the cache gets a current one beside it; a user's own is left alone", async () => {
     const { command, tools, calls } = machine(OLD_CACHE, ['micromamba', 'apt-get']);
     await command(['run', '--backend', 'metal', 'a.scene.yaml'], { ABSENT: 'spirv-cross' });
-    expect(readdirSync(tools())).toEqual([
-      'apt-trixie-spirv-cross',
-      expect.stringMatching(/^conda-/),
-      'debian-spirv-cross',
-    ]);
+    expect(readdirSync(tools())).toEqual(['apt-trixie-spirv-cross', 'conda-shaderc+spirv-tools', 'debian-spirv-cross']);
     const before = calls();
-    const { stderr } = await command(['setup']);
+    const { stderr } = await command(['setup', '--backend', 'metal']);
     expect([stderr, calls()]).toEqual([expect.stringContaining('apt-trixie-spirv-cross/bin'), before]);
 
     const own = machine(OLD_CACHE);
@@ -144,7 +146,7 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     const tries = calls().length;
     await run();
     expect(calls()).toHaveLength(tries);
-    const { status, stderr } = await command(['setup'], { ABSENT: 'spirv-cross' });
+    const { status, stderr } = await command(['setup', '--backend', 'metal'], { ABSENT: 'spirv-cross' });
     expect([status, stderr, calls().length]).toEqual([0, expect.stringContaining('SPIRV-Cross is old'), tries + 1]);
   });
 
