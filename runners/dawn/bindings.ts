@@ -1,6 +1,7 @@
 // Bind groups and their layouts. Layouts are explicit, since `auto` would demand that every float image be filterable.
+
 import { formatOf } from '../../src/job/formats.js';
-import type { Binding, Descriptor, Stage } from '../../src/job/job.js';
+import type { Binding, Descriptor, Program, Stage } from '../../src/job/job.js';
 import { required, Unsupported } from '../../src/job/runner.js';
 import { alignUp } from '../common/layout.js';
 import { type Resources, ShaderStage } from './resources.js';
@@ -121,7 +122,9 @@ export function setBindGroups(
   pass: GPUBindingCommandsMixin,
   pipeline: GPUPipelineBase,
   groups: readonly Group[],
+  { pushConstants }: Program,
 ): void {
+  if (pushConstants?.length) pass.setImmediates(0, Uint8Array.from(pushConstants));
   groups.forEach(({ entries }, set) => {
     pass.setBindGroup(set, device.createBindGroup({ layout: pipeline.getBindGroupLayout(set), entries }));
   });

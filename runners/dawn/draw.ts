@@ -81,7 +81,7 @@ export async function draw(resources: Resources, pipelines: Pipelines, command: 
       depthStencilAttachment: depth && depthStencilAttachment(depth, depthStencil?.mipLevel ?? 0),
     });
     pass.setPipeline(pipeline);
-    setBindGroups(device, pass, pipeline, groups);
+    setBindGroups(device, pass, pipeline, groups, command);
     pass.setViewport(viewport.x, viewport.y, viewport.width, viewport.height, viewport.minDepth, viewport.maxDepth);
     pass.setScissorRect(...scissorRect(command.scissor ?? area, area));
     if (command.blendConstant) pass.setBlendConstant([...command.blendConstant]);

@@ -91,7 +91,9 @@ export class Pipelines {
     state: RenderState | null,
     create: (layout: GPUPipelineLayout, stages: Stages) => T,
   ): Promise<T> {
-    if (program.pushConstants?.length) lacks('push constants');
+    const immediateSize = program.pushConstants?.length ?? 0;
+    if (immediateSize > (this.#device.limits.maxImmediateSize ?? 0))
+      lacks(`room for ${immediateSize} bytes of immediate data`);
     const stages: Stages = {};
     const keys: unknown[] = [];
     for (const each of program.stages) {
@@ -112,10 +114,10 @@ export class Pipelines {
     }
     const layouts = groups.map(({ layout }) => layout);
     return accepted(
-      cache.get(JSON.stringify([keys, layouts, state]), () =>
+      cache.get(JSON.stringify([keys, layouts, state, immediateSize]), () =>
         this.#build(() => {
           const bindGroupLayouts = layouts.map((entries) => this.#device.createBindGroupLayout({ entries }));
-          return create(this.#device.createPipelineLayout({ bindGroupLayouts }), stages);
+          return create(this.#device.createPipelineLayout({ bindGroupLayouts, immediateSize }), stages);
         }),
       ),
     );

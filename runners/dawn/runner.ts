@@ -29,7 +29,7 @@ async function dispatch(resources: Resources, pipelines: Pipelines, command: Dis
   submit(resources.device, (encoder) => {
     const pass = encoder.beginComputePass();
     pass.setPipeline(pipeline);
-    setBindGroups(resources.device, pass, pipeline, groups);
+    setBindGroups(resources.device, pass, pipeline, groups, command);
     pass.dispatchWorkgroups(...command.groups);
     pass.end();
   });

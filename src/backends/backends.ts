@@ -29,7 +29,6 @@ export interface BackendTraits {
   readonly anyVertexLayout: boolean;
   /** An image and a sampler that are declared apart can share one binding. */
   readonly combinesSamplers: boolean;
-  readonly pushConstants: boolean;
   /** The size of the table that vertex buffers share with the vertex stage's own buffers. Absent where they share none. */
   readonly sharedVertexSlots?: number;
   /** The locations that every device has between stages, less what the built-ins take. */
@@ -50,7 +49,6 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
     exactDepth24: false,
     anyVertexLayout: false,
     combinesSamplers: false,
-    pushConstants: false,
     varyingLocations: 16,
   },
   vulkan: {
@@ -65,7 +63,6 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
     exactDepth24: true,
     anyVertexLayout: true,
     combinesSamplers: true,
-    pushConstants: true,
     varyingLocations: 14,
   },
   metal: {
@@ -81,7 +78,6 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
     exactDepth24: false,
     anyVertexLayout: false,
     combinesSamplers: false,
-    pushConstants: false,
     sharedVertexSlots: 31,
     varyingLocations: 15,
   },

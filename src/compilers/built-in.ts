@@ -2,12 +2,13 @@
 
 import { BACKEND_TRAITS } from '../backends/backends.js';
 import { required, Unsupported } from '../base/errors.js';
+import { readModule } from '../dialects/read.js';
+import type { Compilers } from './compilers.js';
 import { type CompilerName, describeCompiler } from './describe.js';
 import type { BUILT_IN_COMPILERS, CompilerInput, CompilerUnderTest, Translation } from './under-test.js';
-import { wordsOf } from './words.js';
+import { withPointersFirst, wordsOf } from './words.js';
 
-/** A binding's number becomes its Metal index, so bindings must differ whatever their sets. */
-const CROSS_FLAGS = ['--msl-version', '20400', '--msl-decoration-binding', '--flip-vert-y'];
+const CROSS_FLAGS = ['--msl-version', '20400', '--msl-texture-buffer-native', '--flip-vert-y'];
 
 const wordsIn = ({ content = '' }: CompilerInput): Uint32Array => wordsOf(Buffer.from(content));
 
@@ -31,16 +32,32 @@ const crossTo = (to: 'msl' | 'glsl', flags: readonly string[]): Translation => (
     compilers.spirvCross(wordsIn(unit), { to, entryPoint: unit.entryPoint, stage: unit.stage, flags }, unit.file),
 });
 
+/** naga reads no combined image sampler, so its users have spirv-opt split them. */
+async function withSplitSamplers(unit: CompilerInput, compilers: Compilers): Promise<Uint32Array> {
+  const code = wordsIn(unit);
+  const { entryPoints } = await readModule({ dialect: 'spirv', code }, unit.file);
+  if (!entryPoints.some(({ resources }) => resources.some(({ kind }) => kind === 'combined-image-sampler')))
+    return code;
+  const split = await compilers.optimize(
+    code,
+    ['--split-combined-image-sampler', '--resolve-binding-conflicts'],
+    unit.file,
+  );
+  return withPointersFirst(split);
+}
+
 const NAGA_TO_WGSL: Translation = {
   from: 'spirv',
   to: 'wgsl',
   flipsY: true,
-  run: (unit, compilers) => compilers.spirvToWgsl(wordsIn(unit), unit.file),
+  run: async (unit, compilers) => compilers.spirvToWgsl(await withSplitSamplers(unit, compilers), unit.file),
 };
 
 const NAGA_FROM_WGSL: Translation = {
   from: 'wgsl',
   to: 'spirv',
+  numbering: 'kept',
+  needsFixedConstants: true,
   run: ({ content, file }, compilers) => compilers.wgslToSpirv(String(content), file),
 };
 

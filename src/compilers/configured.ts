@@ -14,7 +14,7 @@ import { EXTRAS, OFFERS } from './setup/parts.js';
 import { remedyFor } from './setup/remedy.js';
 import type { Language } from './source.js';
 import { CompilerError, CompilerFailure, execute, inScratch, type Printed } from './tool.js';
-import type { CompilerInput, CompilerUnderTest } from './under-test.js';
+import type { CompilerInput, CompilerUnderTest, Translation } from './under-test.js';
 import { wordsOf } from './words.js';
 
 export const PLACEHOLDERS = ['input', 'output', 'entry', 'stage', 'hlslStage', 'defines'] as const;
@@ -25,6 +25,8 @@ export interface CompilerSettings {
   readonly from: Language;
   readonly to: Language;
   readonly flipsY?: boolean;
+  readonly numbering?: Translation['numbering'];
+  readonly needsFixedConstants?: boolean;
   readonly stages?: readonly Stage[];
   readonly unsupported?: RegExp;
   /** A command that prints its version. */
@@ -93,10 +95,11 @@ function compile(
 
 /** `folder` holds the configuration file. The commands run there. */
 export function configuredCompiler(name: string, settings: CompilerSettings, folder: string): CompilerUnderTest {
-  const { from, to, flipsY, stages, unsupported, command, version } = settings;
+  const { stages, unsupported, command, version, ...traits } = settings;
+  const numbersRanges = command.some((word) => word.endsWith('_5_1'));
   return {
     ...{ name, stages, unsupported },
-    translationFor: () => ({ from, to, flipsY, run: (unit) => compile(name, settings, folder, unit) }),
+    translationFor: () => ({ ...traits, numbersRanges, run: (unit) => compile(name, settings, folder, unit) }),
     async version() {
       programOf(name, command, folder);
       if (!version) return 'unknown';

@@ -19,6 +19,12 @@ export interface Translation {
   readonly to: Language;
   /** It negates the Y of the position. */
   readonly flipsY?: boolean;
+  /** Its resources keep the source's numbers, or their order within each kind. Default: that is found out from the output. */
+  readonly numbering?: 'kept' | 'ordered';
+  /** A name such as `t3` counts the ranges of registers, as in shader model 5.1, and so tells no register. */
+  readonly numbersRanges?: boolean;
+  /** It takes no pipeline constants, so their values are built into its input. */
+  readonly needsFixedConstants?: boolean;
   /** A refusal is a `compile-failed` ShaderError, and a crash or a hang a `CompilerCrash`. */
   run(unit: CompilerInput, compilers: Compilers): Promise<Code>;
 }

@@ -1,6 +1,6 @@
 // What differs between dialects. Other code asks here, and compares no dialect's name.
 import { required } from '../base/errors.js';
-import type { Code, Dialect, ShaderModule } from '../interface/module.js';
+import type { BindingMoves, Code, Dialect, ShaderModule } from '../interface/module.js';
 import type { ProbeBody } from '../interface/probe.js';
 import type { SourceText } from '../interface/source.js';
 import type { Backend } from '../job/runner.js';
@@ -36,8 +36,11 @@ export interface DialectTraits {
   readonly bindsPerStage: boolean;
   /** The built-in for the size of a point. Absent where a point is always one pixel. */
   readonly pointSize?: string;
+  /** A compute stage states its workgroup size. If not, the dispatch does. */
+  readonly statesWorkgroupSize: boolean;
   /** Throws a ShaderError for what cannot be read. The module's own `rewrite` applies plans. */
   read(readable: Readable, file: string): Promise<ShaderModule>;
+  rebind(module: ShaderModule, moves: BindingMoves): Promise<Code>;
   /** A module that has this body's entry point alone. */
   writeProbe(module: ShaderModule, body: ProbeBody): Promise<Code>;
 }
@@ -61,9 +64,12 @@ export const DIALECT_TRAITS: Readonly<Record<Dialect, DialectTraits>> = {
     specializesInterface: true,
     tessellatesInKernels: false,
     bindsPerStage: false,
+    statesWorkgroupSize: true,
     pointSize: 'PointSize',
     read: async ({ code, source, specialization }, file) =>
       (await import('./spirv/read.js')).readSpirv(wordsIn(code), file, source, specialization),
+    rebind: async ({ code, file }, moves) =>
+      (await import('./spirv/rebind.js')).rebindSpirv(wordsIn(code), file, moves),
     writeProbe: async ({ code, file }, body) =>
       (await import('./spirv/probe.js')).writeSpirvProbe(wordsIn(code), file, body),
   },
@@ -78,7 +84,9 @@ export const DIALECT_TRAITS: Readonly<Record<Dialect, DialectTraits>> = {
     specializesInterface: false,
     tessellatesInKernels: false,
     bindsPerStage: false,
+    statesWorkgroupSize: true,
     read: async (readable, file) => (await import('./wgsl/read.js')).readWgsl(textOf(readable, file)),
+    rebind: async (module, moves) => (await import('./wgsl/rebind.js')).rebindWgsl(textOf(module, module.file), moves),
     writeProbe: async (module, body) =>
       (await import('./wgsl/probe.js')).writeWgslProbe(textOf(module, module.file), body),
   },
@@ -93,9 +101,11 @@ export const DIALECT_TRAITS: Readonly<Record<Dialect, DialectTraits>> = {
     specializesInterface: true,
     tessellatesInKernels: true,
     bindsPerStage: true,
+    statesWorkgroupSize: false,
     pointSize: 'point_size',
     read: async (readable, file) =>
       (await import('./msl/read.js')).readMsl(textOf(readable, file), readable.specialization),
+    rebind: async (module, moves) => (await import('./msl/rebind.js')).rebindMsl(textOf(module, module.file), moves),
     writeProbe: async (module, body) =>
       (await import('./msl/probe.js')).writeMslProbe(textOf(module, module.file), body),
   },

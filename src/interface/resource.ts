@@ -73,6 +73,13 @@ export interface ResourceVariable extends Partial<Omit<Resource, 'kind'>> {
     | 'function-table'
     | 'threadgroup-memory';
   readonly span?: Span;
+  /** The name of a buffer's struct. */
+  readonly typeName?: string;
+  /** SPIR-V's id for it. */
+  readonly id?: number;
   /** In the order of declaration. They are worked out on demand, since few checks need them. Absent in MSL. */
   members?(): readonly BlockMember[];
 }
+
+/** The new binding of each variable. Its set stays. */
+export type BindingMoves = ReadonlyMap<ResourceVariable, number>;

@@ -115,7 +115,7 @@ export interface ColorTarget extends Attachment {
 export interface Program {
   readonly stages: readonly ProgrammableStage[];
   readonly bindings: readonly Binding[];
-  /** Vulkan only; on the others they have become a buffer. */
+  /** Vulkan's push constants, or WebGPU's immediate data. For a stage that we translate they have become a buffer. */
   readonly pushConstants?: Uint8Array;
 }
 

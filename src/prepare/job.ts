@@ -86,12 +86,28 @@ export async function prepareJob(script: Script, { backend, device, compilers }:
     try {
       if (!isProgram(command)) commands.push(command);
       else {
-        if (everyStage) checkDeclared(everyStage, command.constants);
-        for (const stage of script.lenient ? [] : stages) checkDeclared([stage], stage.shader.constants);
+        if (everyStage)
+          checkDeclared(
+            everyStage.map((stage) => stage.original ?? stage),
+            command.constants,
+          );
+        for (const stage of script.lenient ? [] : stages.map((each) => each.original ?? each))
+          checkDeclared([stage], stage.shader.constants);
+        const bound = stages.some(({ original }) => original)
+          ? await (await import('./compiled/bind.js')).bindOutputs(command, stages, context)
+          : { command, stages, copies: [] };
         const restated =
-          command.kind === 'draw' && !BACKEND_TRAITS[backend].anyVertexLayout ? vertexInputs.restate(command) : command;
-        const prepared = await prepareProgram(restated, stages, records.linksTo(command, stages), context);
-        commands.push(prepared);
+          bound.command.kind === 'draw' && !BACKEND_TRAITS[backend].anyVertexLayout
+            ? vertexInputs.restate(bound.command)
+            : bound.command;
+        const prepared = await prepareProgram(
+          restated,
+          bound.stages,
+          records.linksTo(bound.command, bound.stages),
+          context,
+        );
+        commands.push(...bound.copies, prepared);
+        origins.push(...bound.copies.map(() => index));
         for (const { entryPoint, module, source } of stages) {
           const ran = shaders[prepared.stages.find(({ stage }) => stage === entryPoint.stage)?.shader ?? -1]?.code;
           if (ran) traces.push({ command: index, entryPoint, source: source?.text ?? module.code, ran });

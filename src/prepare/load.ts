@@ -19,6 +19,8 @@ export interface LoadedStage extends PipelineStage {
   readonly language: Language;
   /** Absent for binary SPIR-V. */
   readonly source?: SourceText;
+  /** For a compiler's output: the stage that it was made from, where that is needed and our own front end can read it. */
+  readonly original?: LoadedStage;
 }
 
 /** Every entry point of the shader, or the one that it names. `constants` can be the lengths of arrays. */
@@ -165,5 +167,5 @@ export function clipYOf(stages: readonly LoadedStage[], stated?: 'up' | 'down'):
   const down = stated
     ? stated === 'down'
     : last !== undefined && LANGUAGE_TRAITS[(origin ?? last).language].clipY === 'down';
-  return down === (origin?.flipsY ?? false) ? 'up' : 'down';
+  return down === (origin?.translation.flipsY ?? false) ? 'up' : 'down';
 }

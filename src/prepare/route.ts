@@ -109,7 +109,7 @@ export async function route(
   program: BoundProgram,
   context: RouteContext,
 ): Promise<Program & Pick<Dispatch, 'workgroupSize'>> {
-  const { dialect, pushConstants } = BACKEND_TRAITS[context.backend];
+  const { dialect } = BACKEND_TRAITS[context.backend];
   const usedBy = (stages: readonly StageShader[]): Binding[] =>
     program.bindings
       .map((each) => ({
@@ -165,7 +165,7 @@ export async function route(
   return {
     stages,
     bindings: [...usedBy(numbered), ...mapped],
-    ...(pushConstants && { pushConstants: program.pushConstants }),
+    ...(numbered.some(({ entryPoint }) => entryPoint.pushConstantSize > 0) && { pushConstants: program.pushConstants }),
     ...(workgroupSize && { workgroupSize }),
   };
 }

@@ -1,6 +1,6 @@
 // A script is a job whose shaders are still sources. Scenes, Amber files, the probe and the sweep all make scripts.
 import type { Language, ShaderSource } from '../compilers/source.js';
-import type { CompilerUnderTest } from '../compilers/under-test.js';
+import type { CompilerUnderTest, Translation } from '../compilers/under-test.js';
 import type { Stage } from '../interface/module.js';
 import type {
   Descriptor,
@@ -18,19 +18,22 @@ export type { LegalizeOptions };
 /** `bits` are 32 of them, to be taken as whatever type the shader declares. */
 export type Constants = Readonly<Record<string, number | boolean | { readonly bits: number }>>;
 
+export interface ShaderOrigin {
+  readonly file: string;
+  readonly language: Language;
+  readonly entryPoint: string;
+  readonly compiler: string;
+  readonly translation: Translation;
+}
+
 export interface ScriptShader extends ShaderSource {
   /** For this shader alone, by name or by id. */
   readonly constants?: Constants;
   readonly subgroup?: ProgrammableStage['subgroup'];
   /** It goes through this compiler, and the output takes its place. */
   readonly compiler?: CompilerUnderTest;
-  /** For such output: what it was made from, and whether the compiler negated the Y of its position. */
-  readonly origin?: {
-    readonly file: string;
-    readonly language: Language;
-    readonly entryPoint: string;
-    readonly flipsY: boolean;
-  };
+  /** For such output: what it was made from. */
+  readonly origin?: ShaderOrigin;
 }
 
 /** What is bound, in the source's own numbering. The shader says as what. */

@@ -3,10 +3,10 @@ import { UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { traitsOf } from '../dialects/dialects.js';
 import type { Backend } from '../job/runner.js';
+import { CompilerUnderTestError, OutputLoader } from './compiled/load.js';
 import { type Failure, failureOf } from './failure.js';
 import { createLoader, type LoadedStage, pipelineOf, theOne } from './load.js';
 import type { ScriptDispatch, ScriptDraw, ScriptShader } from './script.js';
-import { throughCompiler } from './through.js';
 
 export interface LoadedCommand {
   readonly stages: readonly LoadedStage[];
@@ -38,35 +38,33 @@ function stagesFor(kind: 'draw' | 'dispatch', all: readonly LoadedStage[]): Load
 
 export function createStageLoader(backend: Backend, compilers: Compilers): StageLoader {
   const load = createLoader(compilers);
-  // A repeated command names the same shader objects again.
-  const compiles = new Map<ScriptShader, Promise<ScriptShader[]>>();
-  const compilerOutputs: ScriptShader[] = [];
-
-  async function compiled(shader: ScriptShader, isDispatch: boolean): Promise<ScriptShader[]> {
-    if (!shader.compiler) return [shader];
-    const compiling = compiles.get(shader) ?? throughCompiler(shader, shader.compiler, backend, compilers);
-    compiles.set(shader, compiling);
-    // A file may have entry points for both kinds of command.
-    const outputs = await compiling;
-    const own = outputs.filter(({ stage }) => (stage === 'compute') === isDispatch);
-    return own.length > 0 ? own : outputs;
-  }
+  const compiled = new OutputLoader(backend, compilers, load);
 
   async function loadStages({ kind, shaders, constants }: ShaderUse, index: number | null): Promise<LoadedCommand> {
-    const settled = await Promise.allSettled(shaders.map((shader) => compiled(shader, kind === 'dispatch')));
-    const ready = settled.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
-    compilerOutputs.push(...ready.filter((each) => each.origin && !compilerOutputs.includes(each)));
-    const failures = settled.flatMap((each) =>
-      each.status === 'rejected' ? failureOf(each.reason, index, 'compiler-under-test') : [],
+    const settled = await Promise.allSettled(
+      shaders.map((shader) =>
+        shader.compiler
+          ? compiled.load(shader, shader.compiler, kind === 'dispatch', constants)
+          : load(shader, constants),
+      ),
     );
+    const errors = settled.flatMap((each): unknown[] => (each.status === 'rejected' ? [each.reason] : []));
+    const tested = errors.filter((error) => error instanceof CompilerUnderTestError);
+    if (tested.length > 0)
+      return { stages: [], failures: tested.map(({ cause }) => failureOf(cause, index, 'compiler-under-test')) };
     try {
-      const loaded =
-        failures.length > 0 ? undefined : await Promise.all(ready.map((shader) => load(shader, constants)));
-      return { stages: loaded ? stagesFor(kind, loaded.flat()) : [], failures };
+      if (errors.length > 0) throw errors[0];
+      return {
+        stages: stagesFor(
+          kind,
+          settled.flatMap((each) => (each.status === 'fulfilled' ? each.value : [])),
+        ),
+        failures: [],
+      };
     } catch (error) {
       return { stages: [], failures: [failureOf(error, index)] };
     }
   }
 
-  return { loadStages, compilerOutputs };
+  return { loadStages, compilerOutputs: compiled.outputs };
 }

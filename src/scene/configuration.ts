@@ -32,6 +32,8 @@ const configuration = map({
         from: language,
         to: language,
         flipsY: z.boolean().optional(),
+        numbering: z.enum(['kept', 'ordered']).optional(),
+        needsFixedConstants: z.boolean().optional(),
         stages: z.array(z.enum(STAGES)).min(1).optional(),
         unsupported: z.string().min(1).optional(),
         version: command.optional(),

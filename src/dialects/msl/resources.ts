@@ -116,12 +116,17 @@ function otherVariable({ syntax, type, environment }: Candidate): ResourceVariab
   return [{ kind, name: syntax.name, set: 0, binding, conditional, span: syntax.span }];
 }
 
+function structNameOf(type: MslType): string | undefined {
+  if (type.kind === 'pointer') return structNameOf(type.target());
+  return type.kind === 'struct' ? type.name : undefined;
+}
+
 export function resourceVariablesOf(
   bound: readonly BoundResource[],
   parameters: readonly Candidate[],
 ): ResourceVariable[] {
   return [
-    ...bound.map(({ resource, syntax }) => ({ ...resource, span: syntax.span })),
+    ...bound.map(({ resource, syntax, type }) => ({ ...resource, span: syntax.span, typeName: structNameOf(type) })),
     ...parameters.flatMap(otherVariable),
   ];
 }

@@ -170,10 +170,17 @@ export function readEntryResources(
   const found = readVariables(module, variables, constants);
   const resourceVariables = found.flatMap(([variable, { declared }]): ResourceVariable[] => {
     if (!declared) return [];
-    const span = places.variable(entry, variable, module.innermostElement(module.pointerOf(variable).pointee));
-    if (declared.minimumSize === undefined) return [{ ...declared, span }];
+    const type = module.innermostElement(module.pointerOf(variable).pointee);
+    const placed = { ...declared, id: variable, span: places.variable(entry, variable, type) };
+    if (declared.minimumSize === undefined) return [placed];
     let members: BlockMember[] | undefined;
-    return [{ ...declared, span, members: () => (members ??= readMembers(module, variable, functions, constants)) }];
+    return [
+      {
+        ...placed,
+        typeName: module.names.get(type),
+        members: () => (members ??= readMembers(module, variable, functions, constants)),
+      },
+    ];
   });
   return { ...summarize(found.map(([, each]) => each)), resourceVariables: resourceVariables.sort(byBinding) };
 }

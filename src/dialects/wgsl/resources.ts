@@ -168,7 +168,13 @@ export function resourcesOf(
     } else {
       const resource = resourceOf(resolver, global);
       resources.push(resource);
-      resourceVariables.push({ ...resource, span, ...(space && resource.count === undefined && { members }) });
+      const typeName = typeRef?.name.originalName;
+      const block = space &&
+        resource.count === undefined && {
+          members,
+          typeName: resolver.unit.globals.has(typeName ?? '') ? typeName : undefined,
+        };
+      resourceVariables.push({ ...resource, span, ...block });
     }
   }
   return { resources, pushConstantSize, resourceVariables, requiredConstants };

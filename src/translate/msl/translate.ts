@@ -5,8 +5,6 @@ import type { Compilers } from '../../compilers/compilers.js';
 import { readMsl } from '../../dialects/msl/read.js';
 import { reachableFunctions, usedVariables } from '../../dialects/spirv/calls.js';
 import { encodeModule } from '../../dialects/spirv/encode.js';
-import { ExecutionMode } from '../../dialects/spirv/grammar.generated.js';
-import type { SpirvEntryPoint } from '../../dialects/spirv/module.js';
 import { entryOf } from '../../dialects/spirv/stages.js';
 import type { EntryPoint, ShaderModule } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
@@ -15,8 +13,9 @@ import { editCode } from '../passes/code.js';
 import { isolate, removeDeadCode } from '../passes/isolate.js';
 import { confineLayouts } from '../passes/layouts.js';
 import { writePointSize } from '../passes/prologue.js';
-import { specialize } from '../passes/specialize.js';
+import { localSizeOf, specialize } from '../passes/specialize.js';
 import { escapeNames, initializeWorkgroup, lowerGlobalAtomic, lowerOrderedInequality } from './passes.js';
+import { lowerSample } from './samples.js';
 import { checkSubset } from './subset.js';
 import { assignTables, SIZES_INDEX, sizesBinding, tablesOf } from './tables.js';
 import { verifyTranslation } from './verify.js';
@@ -38,11 +37,6 @@ async function checkMeshing(text: string, { file, stage }: EntryPoint): Promise<
   throw new Unsupported(
     `${file}: SPIRV-Cross ${version} writes no MSL for a ${stage} stage; \`interstage setup\` brings a current one, unless ${path} is your own`,
   );
-}
-
-function workgroupSizeOf({ modes }: SpirvEntryPoint): Translated['workgroupSize'] {
-  const [x, y = 1, z = 1] = modes.find(({ mode }) => mode === ExecutionMode.LocalSize)?.values ?? [];
-  return x === undefined ? undefined : [x, y, z];
 }
 
 /** SPIRV-Cross gives a texture only the access that the code uses, and few formats allow both. */
@@ -76,7 +70,10 @@ export async function spirvAsMsl(
   initializeWorkgroup(module, entry, used);
   if (stage === 'vertex' && layout.points) writePointSize(module, entry);
 
-  editCode(module, (old, code) => lowerOrderedInequality(old, code) || lowerGlobalAtomic(old, code));
+  editCode(
+    module,
+    (old, code) => lowerOrderedInequality(old, code) || lowerGlobalAtomic(old, code) || lowerSample(old, code),
+  );
   confineLayouts(module);
   removeDeadCode(module, entry);
   escapeNames(module);
@@ -112,6 +109,6 @@ export async function spirvAsMsl(
     code: msl.code,
     entryPoint: made.name,
     bindingMap: bindings.map((binding) => withAccessOf(made, binding)),
-    workgroupSize: workgroupSizeOf(entry),
+    workgroupSize: localSizeOf(module, { name: entry.name, stage }),
   };
 }

@@ -1,4 +1,5 @@
 // Fixes a SPIR-V module's specialization constants, for translators that mishandle them.
+
 import { Unsupported } from '../../base/errors.js';
 import type { Compilers } from '../../compilers/compilers.js';
 import { Constants } from '../../dialects/spirv/constants.js';
@@ -7,7 +8,8 @@ import { BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op } from '../../di
 import { type Instruction, instruction } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import { parseModule } from '../../dialects/spirv/parse.js';
-import type { ConstantValue } from '../../interface/module.js';
+import { entryOf } from '../../dialects/spirv/stages.js';
+import type { ConstantValue, EntryPoint } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
 
 function literalWords(module: SpirvModule, { id, type: typeId }: Instruction, value: number): number[] {
@@ -91,4 +93,14 @@ export async function specialize(
   }
   fixWorkgroupSize(module);
   return module;
+}
+
+/** Of a module that has been specialized. */
+export function localSizeOf(
+  module: SpirvModule,
+  entryPoint: Pick<EntryPoint, 'name' | 'stage'>,
+): [number, number, number] | undefined {
+  const [x, y = 1, z = 1] =
+    entryOf(module, entryPoint).modes.find(({ mode }) => mode === ExecutionMode.LocalSize)?.values ?? [];
+  return x === undefined ? undefined : [x, y, z];
 }

@@ -18,22 +18,19 @@ function isLack({ reason }: ShaderError): boolean {
   return NAGA_LACKS.some((pattern) => pattern.test(words));
 }
 
+/** The module's text with each override as a constant. */
+export async function withOverrides({ module, entryPoint, constants }: StageShader): Promise<string> {
+  const source = { file: module.file, text: String(module.code) };
+  if (module.constants.length === 0) return source.text;
+  const { freezeOverrides } = await import('../../dialects/wgsl/overrides.js');
+  return freezeOverrides(source, entryPoint.name, new Map(constants.map(({ name, value }) => [name, value])));
+}
+
 /** The stage's module as SPIR-V, with its constants built in, since naga writes no overrides. */
-export async function wgslAsSpirv(
-  { module, entryPoint, constants }: StageShader,
-  compilers: Compilers,
-): Promise<Uint32Array> {
-  let text = String(module.code);
-  if (module.constants.length > 0) {
-    const { freezeOverrides } = await import('../../dialects/wgsl/overrides.js');
-    text = freezeOverrides(
-      { file: module.file, text },
-      entryPoint.name,
-      new Map(constants.map(({ name, value }) => [name, value])),
-    );
-  }
+export async function wgslAsSpirv(shader: StageShader, compilers: Compilers): Promise<Uint32Array> {
+  const text = await withOverrides(shader);
   try {
-    return await compilers.wgslToSpirv(text, module.file);
+    return await compilers.wgslToSpirv(text, shader.module.file);
   } catch (error) {
     throw error instanceof ShaderError && isLack(error) ? new Unsupported(error.message) : error;
   }

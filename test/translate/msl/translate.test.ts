@@ -22,6 +22,24 @@ const drawn = (shaders, more = {}) =>
 const fragment = (body: string, declarations = '') =>
   glsl('frag', `${declarations}\nlayout(location = 0) out vec4 c;\nvoid main() { ${body} }`);
 
+describe('a sample', () => {
+  const sampled = (declaration, expression, size, more = {}) =>
+    computed(evaluating('float', `layout(binding = 1) uniform ${declaration} t;`, [expression]), 1, (trial) => [
+      { image: trial.filled('r32float', size, f32(10, 20, 30), more), sampler: trial.sampler() },
+    ]);
+
+  test('at a negative layer reads the first', async () => {
+    expect(
+      await sampled('sampler2DArray', 'textureLod(t, vec3(0.5, 0.5, float(gl_NumWorkGroups.x) - 3), 0).r', [1, 1, 3]),
+    ).toEqual([10]);
+  });
+
+  test('of a 1D image with an offset is refused by name', async () => {
+    const sampling = sampled('sampler1D', 'textureLodOffset(t, 0.1, 0, 2).r', [3, 1], { dimension: '1d' });
+    await expect(sampling).rejects.toThrow(/^unsupported: .*the offset of a 1D sample/);
+  });
+});
+
 describe('tables', () => {
   test('separate and combined images, arrays of them and texel buffers each find their own', async () => {
     const declarations = `layout(binding = 1) uniform texture2D lone; layout(binding = 2) uniform sampler clamped;

@@ -1,0 +1,76 @@
+// Puts a shader through the compiler under test. The output then stands where the source stood, so it runs untouched
+// if it is in the backend's language.
+
+import { Unsupported } from '../../base/errors.js';
+import { decodeText, readBytes } from '../../base/files.js';
+import type { Compilers } from '../../compilers/compilers.js';
+import { findEntries } from '../../compilers/entry-points.js';
+import { extensionFor, languageOf, stageOf } from '../../compilers/language.js';
+import type { Language } from '../../compilers/source.js';
+import { type CompilerInput, type CompilerUnderTest, canRead, takes } from '../../compilers/under-test.js';
+import { contentOf } from '../../compilers/words.js';
+import { MAX_SHADER_BYTES } from '../../interface/limits.js';
+import type { Backend } from '../../job/runner.js';
+import { withConstantsBuiltIn } from '../../translate/specialize.js';
+import { constantValues } from '../constants.js';
+import { createLoader } from '../load.js';
+import type { Constants, ScriptShader } from '../script.js';
+
+/** Each entry point, as a compiler that reads `from` takes it. */
+async function inputsOf(
+  shader: ScriptShader,
+  language: Language,
+  from: Language,
+  compilers: Compilers,
+  fixed: Constants | undefined,
+): Promise<CompilerInput[]> {
+  const { file, content } = shader;
+  if (from === 'hlsl' || from === 'slang') {
+    const text = typeof content === 'string' ? content : decodeText(content ?? readBytes(file, MAX_SHADER_BYTES));
+    return findEntries(text, shader).map(({ name, stage }) => ({ ...shader, language: from, stage, entryPoint: name }));
+  }
+  const stage = shader.stage ?? stageOf(file);
+  if (from === 'glsl' && stage) return [{ ...shader, stage, entryPoint: 'main' }];
+  const stages = await createLoader(compilers)(shader);
+  return Promise.all(
+    stages.map(async ({ module, entryPoint }): Promise<CompilerInput> => {
+      const { name, stage } = entryPoint;
+      const entry = { file, stage, entryPoint: name, language: from };
+      const constants = fixed && module.constants.length > 0 && constantValues(module, fixed);
+      const code = constants ? await withConstantsBuiltIn({ module, entryPoint, constants }, compilers) : module.code;
+      if (from === module.dialect) return { ...entry, content: contentOf(code) };
+      if (typeof code === 'string' || (from === language && !constants)) return { ...shader, ...entry };
+      return { ...entry, content: await compilers.disassemble(code) };
+    }),
+  );
+}
+
+/** One shader for each entry point. `fixed` are built into a module before it is compiled; other source stays as it is. */
+export async function throughCompiler(
+  shader: ScriptShader,
+  compiler: CompilerUnderTest,
+  backend: Backend,
+  compilers: Compilers,
+  fixed?: Constants,
+): Promise<ScriptShader[]> {
+  const { file, subgroup } = shader;
+  const translation = compiler.translationFor(backend);
+  const { from, to, run } = translation;
+  const language = shader.language ?? languageOf(file);
+  if (!canRead(from, language)) {
+    throw new Unsupported(`for ${backend}, ${compiler.name} reads ${from}, and ${file} is ${language}`);
+  }
+  return Promise.all(
+    (await inputsOf(shader, language, from, compilers, fixed)).map(async (unit): Promise<ScriptShader> => {
+      const { stage, entryPoint } = unit;
+      if (!takes(compiler, stage)) throw new Unsupported(`${compiler.name} takes no ${stage} stage`);
+      const code = await run(unit, compilers);
+      return {
+        ...{ stage, subgroup, language: to },
+        file: `${file}.${compiler.name}.${extensionFor(to, stage)}`,
+        content: contentOf(code),
+        origin: { file, language, entryPoint, compiler: compiler.name, translation },
+      };
+    }),
+  );
+}
