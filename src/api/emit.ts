@@ -6,7 +6,7 @@ import type { Compilers } from '../compilers/compilers.js';
 import { LANGUAGE_TRAITS, STAGE_EXTENSIONS } from '../compilers/language.js';
 import { DIALECT_TRAITS, isSpirv } from '../dialects/dialects.js';
 import { readModule } from '../dialects/read.js';
-import type { Dialect, PipelineStage, Stage } from '../interface/module.js';
+import type { Dialect, EntryPoint, PipelineStage, Stage } from '../interface/module.js';
 import type { Change } from '../legalize/changes.js';
 import { legalizePipeline } from '../legalize/legalize.js';
 import { type ShaderInputOverrides, shaderInputOverrides } from '../legalize/overrides.js';
@@ -19,6 +19,7 @@ import type { Emitted } from '../translate/emit/emitted.js';
 import { emitMsl } from '../translate/emit/msl.js';
 import { recordNames } from '../translate/emit/record-names.js';
 import { emitWgsl } from '../translate/emit/wgsl.js';
+import { WgslBindings } from '../translate/emit/wgsl-bindings.js';
 import type { StageShader } from '../translate/layout.js';
 import { toSpirv } from '../translate/translate.js';
 import { bytesOf, type LegalizedFile, stemOf } from './outputs.js';
@@ -42,6 +43,7 @@ interface Setting {
   /** The stage whose position has its Y negated, if any. A vertex stage has that done already. */
   readonly flipped: Stage | undefined;
   readonly overrides: readonly ShaderInputOverrides[];
+  readonly bindings: WgslBindings;
   readonly compilers: Compilers;
 }
 
@@ -76,9 +78,8 @@ function asItIs([first]: readonly StageShader[], dialect: Dialect): Emitted | un
   return first?.module.dialect === dialect ? { code: first.module.code, notes: [] } : undefined;
 }
 
-const asWgsl: Translator = async (file, group, { stages, compilers }) => {
-  const resources = stages.flatMap(({ entryPoint }) => entryPoint.resources);
-  const emitted = asItIs(group, 'wgsl') ?? (await emitWgsl(group, resources, compilers));
+const asWgsl: Translator = async (file, group, { bindings, compilers }) => {
+  const emitted = asItIs(group, 'wgsl') ?? (await emitWgsl(group, bindings, compilers));
   return [{ ...emitted, file, name: `${stemOf(file)}.wgsl` }];
 };
 
@@ -101,6 +102,12 @@ const TRANSLATORS: Readonly<Record<EmitLanguage, Translator>> = {
   spirv: asSpirv,
   glsl: asGlsl,
 };
+
+/** The translations number every resource afresh, and know only those that a job can bind. */
+function refuseUnbindable({ file, unbindable = [], capabilities = [] }: EntryPoint, to: Dialect): void {
+  const [feature] = [...unbindable, ...(capabilities.includes('UntypedPointersKHR') ? ['untyped pointers'] : [])];
+  if (feature) throw new Unsupported(`${file} uses ${feature}, which is not translated to ${to.toUpperCase()}`);
+}
 
 /** The translator's output is read back, checked, and lined up where it is tessellation that passes through buffers. */
 async function verified(outputs: readonly Output[], dialect: Dialect): Promise<Output[]> {
@@ -129,10 +136,22 @@ export async function emit(
   const stages = ready.stages.map(
     (stage): StageShader => ({ ...stage, constants: constantValues(stage.module, constants) }),
   );
-  const setting = { stages, flipped: flipped?.stage, overrides: shaderInputOverrides(ready.plans), compilers };
+  const entryPoints = stages.map(({ entryPoint }) => entryPoint);
+  const bindings = new WgslBindings(
+    entryPoints,
+    entryPoints.filter((each) => each.dialect === dialect),
+  );
+  const setting = {
+    stages,
+    bindings,
+    flipped: flipped?.stage,
+    overrides: shaderInputOverrides(ready.plans),
+    compilers,
+  };
   const written: Output[] = [];
   for (const [file, group] of groupBy(stages, ({ module }) => module.file)) {
     try {
+      for (const { entryPoint } of group) if (entryPoint.dialect !== dialect) refuseUnbindable(entryPoint, dialect);
       written.push(...(await TRANSLATORS[language](file, group, setting)));
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;

@@ -116,7 +116,11 @@ function planEntryPoints(entryPoints: readonly EntryPoint[], target: Target, opt
   const { state = {} } = options;
   const widens = state.targets && STATE_RULES[target.name].shortColor?.severity === 'error';
   const colorWidths = options.colorWidths ?? (widens ? colorWidthsOf(state.targets ?? []) : undefined);
-  const plans = new Map(channels.flatMap((channel) => planChannel(channel, target, { ...options, colorWidths })));
+  const flatten =
+    options.flatten || target.layerFaults?.(entryPoints, state).some(({ repair }) => repair === 'automatic');
+  const plans = new Map(
+    channels.flatMap((channel) => planChannel(channel, target, { ...options, flatten, colorWidths })),
+  );
   const unsized = lacksPointSize(entryPoints, state, target);
   const sized = unsized?.stage === 'vertex' ? sideOf(unsized, 'outputs') : undefined;
   if (sized && !hasVariables(sized)) plans.set(sized, { ...required(plans.get(sized), 'a plan'), action: 'flatten' });

@@ -1,6 +1,12 @@
 // The table that `reflect` prints: a row for each value, with the writing stage beside the reading one.
-import { range } from '../base/collections.js';
-import type { ReflectedBoundary, ReflectedEnd, ReflectedValue, Reflection } from '../targets/reflection.js';
+import { groupBy, range } from '../base/collections.js';
+import type {
+  ReflectedBoundary,
+  ReflectedEnd,
+  ReflectedStage,
+  ReflectedValue,
+  Reflection,
+} from '../targets/reflection.js';
 import { type Paint, printable } from './style.js';
 
 export interface Table {
@@ -65,12 +71,53 @@ function tableOf(boundary: ReflectedBoundary): Table {
   return { title: titleOf(boundary), head, rows };
 }
 
+/** A row for each key, in the order of `rank`, and a column for each stage. */
+function byStage<T>(
+  stages: readonly ReflectedStage[],
+  itemsOf: (stage: ReflectedStage) => readonly T[],
+  { key, rank, cell }: { key(item: T): string; rank(a: T, b: T): number; cell(item: T): string },
+): string[][] {
+  const columns = stages.map((stage) => groupBy(itemsOf(stage), key));
+  const keys = new Set(stages.flatMap(itemsOf).sort(rank).map(key));
+  return [...keys].map((each) => [each, ...columns.map((column) => column.get(each)?.map(cell).join('; ') ?? '-')]);
+}
+
+function resourceTables(stages: readonly ReflectedStage[]): Table[] {
+  const names = stages.map(({ stage }) => stage);
+  const bound = byStage(stages, ({ resources }) => resources.filter(({ binding }) => binding !== null), {
+    key: ({ set, binding, table }) => (table ? `${table}(${binding})` : `set ${set}, binding ${binding}`),
+    rank: (a, b) =>
+      (a.table ?? '').localeCompare(b.table ?? '') ||
+      (a.set ?? 0) - (b.set ?? 0) ||
+      (a.binding ?? 0) - (b.binding ?? 0),
+    cell: ({ name, type, count, size }) =>
+      `${name || '(unnamed)'}${count === null ? '' : `[${count || ''}]`}: ${type}${size ? `, ${size} bytes` : ''}`,
+  });
+  const pushed = byStage(
+    stages,
+    ({ resources }) => resources.flatMap(({ binding, members }) => (binding === null ? members : [])),
+    {
+      key: ({ offset }) => String(offset),
+      rank: (a, b) => a.offset - b.offset,
+      cell: ({ path, type, used }) => `${path || '(unnamed)'}: ${type}${used ? '' : ' (unused)'}`,
+    },
+  );
+  return [
+    { title: 'resources', head: ['binding', ...names], rows: bound },
+    { title: 'push constants', head: ['byte', ...names], rows: pushed },
+  ].filter(({ rows }) => rows.length > 0);
+}
+
 /** The cells as plain text, for any medium to lay out. */
 export function interfaceTables({ stages, boundaries }: Reflection): Table[] {
   const builtIns = (values: readonly ReflectedValue[]): string =>
     values.flatMap(({ builtIn }) => builtIn ?? []).join(', ') || '-';
   const rows = stages.map(({ stage, inputs, outputs }) => [stage, builtIns(inputs), builtIns(outputs)]);
-  return [...boundaries.map(tableOf), { title: 'built-ins', head: ['stage', 'inputs', 'outputs'], rows }];
+  return [
+    ...boundaries.map(tableOf),
+    { title: 'built-ins', head: ['stage', 'inputs', 'outputs'], rows },
+    ...resourceTables(stages),
+  ];
 }
 
 export function renderTable({ title, head, rows }: Table, paint: Paint): string {

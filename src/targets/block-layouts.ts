@@ -27,6 +27,7 @@ function isFilled(whole: BlockMember, block: Block): boolean {
 /** `a` of the block `own` and `b` of `other` share bytes. */
 function contradicts(a: BlockMember, own: Block, b: BlockMember, other: Block): boolean {
   if (scalarsDiffer(a, b)) return true;
+  if (b.path && own.some(({ path, offset }) => path === b.path && offset !== b.offset)) return true;
   // One stage may declare fewer components of a value than the other.
   const mayBeOneValue =
     a.offset === b.offset && a.type.kind === b.type.kind && (!a.path || !b.path || a.path === b.path);

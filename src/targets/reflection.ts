@@ -1,9 +1,16 @@
 // A pipeline's interfaces as plain data, with neighbouring stages side by side. `reflect --json` prints it as it is.
 import { traitsOf } from '../dialects/dialects.js';
 import { componentCount, isUnused, isValue, type Leaf } from '../interface/leaves.js';
-import type { BufferRecord, EntryPoint, Stage } from '../interface/module.js';
+import {
+  asSpecialized,
+  type BufferRecord,
+  type EntryPoint,
+  type ResourceVariable,
+  type Stage,
+} from '../interface/module.js';
 import { positionOf } from '../interface/source.js';
 import { type Interpolation, type Rate, type Sampling, typeName } from '../interface/types.js';
+import { kindName, tableOf } from './bindings.js';
 import { mustBeFlat } from './declarations.js';
 import { boundariesOf, inPipelineOrder, partOf } from './order.js';
 import { type Pairs, pairLeaves } from './pairing.js';
@@ -35,12 +42,40 @@ export interface ReflectedValue {
   readonly line: number | null;
 }
 
+/** A scalar, vector or matrix in a buffer or in the push constants. Of an array, the first four elements are listed. */
+export interface ReflectedMember {
+  readonly path: string;
+  readonly type: string;
+  readonly offset: number;
+  /** False where the stage surely never accesses it. */
+  readonly used: boolean;
+}
+
+export interface ReflectedResource {
+  readonly name: string;
+  readonly kind: ResourceVariable['kind'];
+  /** In words: `2d uint sampled image`. */
+  readonly type: string;
+  /** Both are null for push constants. MSL has no sets, and says in `table` whose index `binding` is. */
+  readonly set: number | null;
+  readonly binding: number | null;
+  readonly table: string | null;
+  /** The length of an array of resources; 0 where it has none. */
+  readonly count: number | null;
+  /** The fewest bytes that a buffer, or the push constants, must have. */
+  readonly size: number | null;
+  readonly members: readonly ReflectedMember[];
+  readonly line: number | null;
+}
+
 export interface ReflectedStage {
   readonly file: string;
   readonly entryPoint: string;
   readonly stage: Stage;
   readonly inputs: readonly ReflectedValue[];
   readonly outputs: readonly ReflectedValue[];
+  /** Those that it uses; in MSL, all that it declares. */
+  readonly resources: readonly ReflectedResource[];
 }
 
 /** One end of a boundary. `buffer` and `stride` are null unless the data passes through a buffer. */
@@ -85,6 +120,28 @@ function reflectLeaf(leaf: Leaf, side?: Side): ReflectedValue {
     arrayed: typeof leaf.variable.arrayed === 'number' ? leaf.variable.arrayed : null,
     offset: side ? null : leaf.offset,
     line: leaf.span ? positionOf(leaf.span).line : null,
+  };
+}
+
+function reflectResource(variable: ResourceVariable, entryPoint: EntryPoint): ReflectedResource {
+  const { name, kind, set, binding, count, minimumSize, span } = variable;
+  const { bindsPerStage } = traitsOf(entryPoint);
+  return {
+    name,
+    kind,
+    type: kindName(variable),
+    set: bindsPerStage ? null : (set ?? null),
+    binding: binding ?? null,
+    table: bindsPerStage ? tableOf(variable) : null,
+    count: count ?? null,
+    size: minimumSize ?? null,
+    members: (variable.members?.() ?? []).map(({ path, type, offset, used }) => ({
+      path,
+      type: typeName(type),
+      offset,
+      used,
+    })),
+    line: span ? positionOf(span).line : null,
   };
 }
 
@@ -139,14 +196,24 @@ function boundaryOf(writer: Side | undefined, reader: Side | undefined): Reflect
 
 /** `given` are one pipeline's entry points, in any order. */
 export function reflectPipeline(given: readonly EntryPoint[]): Reflection {
-  const entryPoints = inPipelineOrder(given.map((entryPoint) => ({ entryPoint }))).map(({ entryPoint }) => entryPoint);
+  const entryPoints = inPipelineOrder(given.map((each) => ({ entryPoint: asSpecialized(each) }))).map(
+    ({ entryPoint }) => entryPoint,
+  );
   const joined = boundariesOf(entryPoints);
   const links = recordLinksOf(entryPoints);
   const stages = entryPoints.map((entryPoint): ReflectedStage => {
     const [inputs = [], outputs = []] = sidesOf(entryPoint).map((side) =>
       side.leaves.filter((leaf) => isValue(leaf) || !isUnused(leaf)).map((leaf) => reflectLeaf(leaf, side)),
     );
-    return { file: entryPoint.file, entryPoint: entryPoint.name, stage: partOf(entryPoint), inputs, outputs };
+    const resources = entryPoint.resourceVariables.map((variable) => reflectResource(variable, entryPoint));
+    return {
+      file: entryPoint.file,
+      entryPoint: entryPoint.name,
+      stage: partOf(entryPoint),
+      inputs,
+      outputs,
+      resources,
+    };
   });
   const boundaries = entryPoints.flatMap((entryPoint) => {
     const [inputs, outputs] = sidesOf(entryPoint);

@@ -1,9 +1,10 @@
 // The questions that a target answers. The checker and the planner hold the algorithms.
-import type { Fault } from '../interface/diagnostic.js';
+import type { DiagnosticCode, Fault } from '../interface/diagnostic.js';
 import type { Dialect, EntryPoint, Stage, TargetName } from '../interface/module.js';
 import type { StructType } from '../interface/types.js';
 import type { Demand } from '../job/job.js';
 import type { Topology } from '../job/state.js';
+import type { PipelineState } from './pipeline-state.js';
 import type { Side } from './side.js';
 
 export interface Target {
@@ -30,6 +31,10 @@ export interface Target {
   translationFaults(side: Side): Fault[];
   /** Limits other than the highest location. */
   budgetFaults(side: Side): Fault[];
+  /** What a layer over another API lacks, refuses or converts wrongly. Flattening repairs those that are `automatic`. */
+  layerFaults?(entryPoints: readonly EntryPoint[], state: PipelineState): Fault[];
+  /** The faults between stages that such a layer repairs by itself. */
+  readonly repairs?: readonly DiagnosticCode[];
   /** What the stages need of a device. Absent where every device has all that the checker allows. */
   demandsOf?(entryPoints: readonly EntryPoint[], topology: Topology): Demand[];
   /** Why its language refuses the attributes of a struct that is not IO, member by member. */

@@ -36,7 +36,7 @@ export interface Layout {
   /** SPIR-V only: pass f16 between stages as f32, for a device that has no `storageInputOutput16`. */
   readonly widenHalves?: boolean;
   /** WGSL only: the group and binding of each variable that is declared. Default: group 0, in order. */
-  place?(origin: Origin): BindingPoint;
+  place?(origin: Origin, type: ResourceType): BindingPoint;
 }
 
 export interface DescriptorOrigin extends BindingPoint {
@@ -71,8 +71,10 @@ const UNIFORM_BYTES = 65536;
 
 /** For a translation that must hold for whatever is bound, so it leaves out no output. */
 export function openLayout({ resources }: EntryPoint, place?: Layout['place']): Layout {
+  // Where an image and its sampler are declared apart at one binding, the image says what is bound.
+  const ordered = resources.toSorted((a, b) => Number(a.kind === 'sampler') - Number(b.kind === 'sampler'));
   return {
-    bindings: resources.map((each) => ({ ...each, descriptors: range(each.count || 1).map(() => ({})) })),
+    bindings: ordered.map((each) => ({ ...each, descriptors: range(each.count || 1).map(() => ({})) })),
     ...{ place, uniformBufferLimit: UNIFORM_BYTES },
     ...{ points: false, multisampled: true, depth: true, stencil: true },
   };

@@ -8,7 +8,7 @@ import type {
   ViewDimension,
 } from '../../interface/module.js';
 import type { Constants } from './constants.js';
-import { Decoration, Dim, ImageFormat, StorageClass } from './grammar.generated.js';
+import { Capability, Decoration, Dim, ImageFormat, StorageClass } from './grammar.generated.js';
 import { type Id, nameIn } from './instruction.js';
 import { byteSize } from './layout.js';
 import { readMembers } from './members.js';
@@ -168,6 +168,8 @@ export function readEntryResources(
   places: Places,
 ): ReturnType<typeof summarize> & Pick<EntryPoint, 'resourceVariables'> {
   const found = readVariables(module, variables, constants);
+  // A heap is an untyped variable, and has no binding.
+  const heap = module.capabilities.has(Capability.DescriptorHeapEXT) ? [{ unbindable: 'a descriptor heap' }] : [];
   const resourceVariables = found.flatMap(([variable, { declared }]): ResourceVariable[] => {
     if (!declared) return [];
     const type = module.innermostElement(module.pointerOf(variable).pointee);
@@ -182,5 +184,8 @@ export function readEntryResources(
       },
     ];
   });
-  return { ...summarize(found.map(([, each]) => each)), resourceVariables: resourceVariables.sort(byBinding) };
+  return {
+    ...summarize([...found.map(([, each]) => each), ...heap]),
+    resourceVariables: resourceVariables.sort(byBinding),
+  };
 }

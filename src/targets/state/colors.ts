@@ -23,12 +23,12 @@ function factorsOf(...components: readonly (BlendComponent | undefined)[]): stri
     .join(' ');
 }
 
-export const readsSourceAlpha = ({ blend }: ColorTargetState): boolean => /src1?-alpha/.test(factorsOf(blend?.color));
+const readsSourceAlpha = ({ blend }: ColorTargetState): boolean => /src1?-alpha/.test(factorsOf(blend?.color));
 
 const readsSecondSource = ({ blend }: ColorTargetState): boolean => /src1/.test(factorsOf(blend?.color, blend?.alpha));
 
 /** `index` is the dual-source index. MSL's sole colour may go without a number. */
-export function outputsAt({ values }: Side, location: number, index = 0): ValueLeaf[] {
+function outputsAt({ values }: Side, location: number, index = 0): ValueLeaf[] {
   return values.filter(
     ({ attributes }) =>
       (attributes.location ?? (values.length === 1 ? 0 : undefined)) === location && (attributes.index ?? 0) === index,
@@ -36,7 +36,7 @@ export function outputsAt({ values }: Side, location: number, index = 0): ValueL
 }
 
 /** The components that these outputs cover, as a write mask. */
-export function maskOf(outputs: readonly ValueLeaf[]): number {
+function maskOf(outputs: readonly ValueLeaf[]): number {
   return outputs.reduce(
     (mask, { type, attributes }) => mask | ((2 ** type.width - 1) << (attributes.component ?? 0)),
     0,
@@ -129,7 +129,12 @@ export function depthStencilFaults(outputs: Side, format: string | null, { missi
   });
 }
 
-/** How many components the output at each location must have, on an API that refuses a short one. */
+/** How many components the output at each location must have, on an API that refuses a short one. An alpha that is blended with is not ours to make up. */
 export function colorWidthsOf(targets: Targets): Map<number, number> {
-  return new Map(targets.map((target, location) => [location, channelsOf(target?.format).length]));
+  return new Map(
+    targets.map((target, location) => [
+      location,
+      target && !readsSourceAlpha(target) ? channelsOf(target.format).length : 0,
+    ]),
+  );
 }

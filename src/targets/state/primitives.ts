@@ -47,7 +47,11 @@ export function topologyFaults(entryPoints: readonly EntryPoint[], topology: Top
   }
   if (topology === 'patch-list') return mismatch(vertex, 'but there is no tessellation', 'topology-08889');
   if (!geometry || hasMode(geometry, inputModeOf(topology))) return [];
-  return mismatch(geometry, `but the geometry stage lacks the mode ${inputModeOf(topology)}`, 'pStages-00738');
+  const faults = mismatch(geometry, `but the geometry stage lacks the mode ${inputModeOf(topology)}`, 'pStages-00738');
+  // The validation layers do not tell a primitive with adjacency from one without.
+  const primitive = /line|triangle/.exec(topology)?.[0];
+  const isNear = primitive && geometry.modes?.some((mode) => new RegExp(`^(Input)?${primitive}s`, 'i').test(mode));
+  return isNear ? faults.map((fault) => ({ ...fault, severity: 'warning' })) : faults;
 }
 
 /** The last stage before the rasterizer, if what it makes is points. */

@@ -63,8 +63,8 @@ const vulkan: StateRules = {
   missingColor: warning('an attachment that no output is written to is undefined ("Fragment Output Interface")'),
   missingAlpha: warning('a component that has no output is undefined ("Fragment Output Interface")'),
   missingSecondSource: warning('a second source that is not written is undefined ("Dual-Source Blending")'),
-  dualSourceOutputs: error(
-    'dual-source blending leaves only location 0 (VUID-vkCmdDraw-maxFragmentDualSrcAttachments-09239)',
+  dualSourceOutputs: warning(
+    'on most devices, dual-source blending leaves only location 0 (VUID-vkCmdDraw-maxFragmentDualSrcAttachments-09239)',
   ),
   missingPointSize: warning(
     'without maintenance5, the stage that makes points writes PointSize (VUID-VkGraphicsPipelineCreateInfo-topology-08773)',
@@ -130,6 +130,7 @@ const moltenvk: StateRules = {
   colorType: metal.colorType,
   shortColor: undefined,
   missingSecondSource: metal.missingSecondSource,
+  dualSourceOutputs: metal.dualSourceOutputs,
   missingPointSize: undefined,
 };
 

@@ -1,5 +1,5 @@
 import type { Code, EntryPoint } from '../../interface/module.js';
-import { bindingAt, type Origin } from '../layout.js';
+import type { Origin } from '../layout.js';
 
 export interface Emitted {
   readonly code: Code;
@@ -7,15 +7,13 @@ export interface Emitted {
   readonly notes: readonly string[];
 }
 
-/** The sampler of a combined image sampler has no declaration of its own in the source. */
-export function isSplitSampler(origin: Origin, { resources }: EntryPoint): boolean {
-  return origin.kind === 'sampler' && bindingAt(resources, origin)?.kind !== 'sampler';
-}
-
-export function describeOrigin(origin: Origin, entryPoint: EntryPoint): string {
+export function describeOrigin(origin: Origin, { resources }: EntryPoint): string {
   if (!('element' in origin)) return `the ${origin.kind.replace('-', ' ')}`;
   const { set, binding, element } = origin;
-  const { name, count } = bindingAt(entryPoint.resources, origin) ?? {};
+  const here = resources.filter((resource) => resource.set === set && resource.binding === binding);
+  const wantsSampler = origin.kind === 'sampler';
+  const { name, count, kind } = here.find((each) => (each.kind === 'sampler') === wantsSampler) ?? here[0] ?? {};
   const label = `\`${name}${count === undefined ? '' : `[${element}]`}\` (set ${set}, binding ${binding})`;
-  return isSplitSampler(origin, entryPoint) ? `the sampler of ${label}` : label;
+  // The sampler of a combined image sampler has no declaration of its own in the source.
+  return wantsSampler && kind !== 'sampler' ? `the sampler of ${label}` : label;
 }

@@ -1,10 +1,10 @@
 import type { Compilers } from '../../compilers/compilers.js';
 import { applyEdits, type Edit, replacement } from '../../dialects/text/edits.js';
 import { forEachNode, identifierOf, isKeyword, parseWgsl } from '../../dialects/wgsl/parse.js';
-import type { Resource } from '../../interface/module.js';
-import { type BindingPoint, type Origin, openLayout, type StageShader } from '../layout.js';
+import { openLayout, type StageShader } from '../layout.js';
 import { translate } from '../translate.js';
-import { describeOrigin, type Emitted, isSplitSampler } from './emitted.js';
+import type { Emitted } from './emitted.js';
+import type { WgslBindings } from './wgsl-bindings.js';
 
 /** naga gives no local the name of a global, so every mention of the name means the global. */
 function renameGlobals(text: string, rename: (name: string) => string): string {
@@ -25,27 +25,16 @@ function renameGlobals(text: string, rename: (name: string) => string): string {
 
 const DIRECTIVE = /^(enable|requires|diagnostic)\b.*;\n/gm;
 
-/** Resources keep their sets and bindings. What WGSL needs besides takes the bindings after the last of set 0. */
+/** `stages` are one file's, and `bindings` the whole pipeline's. */
 export async function emitWgsl(
   stages: readonly StageShader[],
-  pipeline: readonly Resource[],
+  bindings: WgslBindings,
   compilers: Compilers,
 ): Promise<Emitted> {
-  const next = Math.max(-1, ...pipeline.filter(({ set }) => set === 0).map(({ binding }) => binding)) + 1;
-  const added: string[] = [];
+  const notes = new Set<string>();
   const parts: string[] = [];
   for (const stage of stages) {
-    const taken = new Set<string>();
-    const place = (origin: Origin): BindingPoint => {
-      const label = describeOrigin(origin, stage.entryPoint);
-      // An image that is both compared and sampled is declared twice.
-      const key = taken.has(label) ? `${label}, a second time` : label;
-      taken.add(label);
-      if (key === label && 'element' in origin && origin.element === 0 && !isSplitSampler(origin, stage.entryPoint))
-        return origin;
-      if (!added.includes(key)) added.push(key);
-      return { set: 0, binding: next + added.indexOf(key) };
-    };
+    const place = bindings.placerFor(stage.entryPoint, notes);
     const { code } = await translate(stage, 'wgsl', openLayout(stage.entryPoint, place), compilers);
     const { name, stage: kind } = stage.entryPoint;
     const unique = stages.filter(({ entryPoint }) => entryPoint.name === name).length === 1;
@@ -58,6 +47,6 @@ export async function emitWgsl(
   const directives = new Set(parts.flatMap((part) => part.match(DIRECTIVE) ?? []));
   return {
     code: [...directives].join('') + parts.map((part) => part.replace(DIRECTIVE, '')).join('\n'),
-    notes: added.map((label, index) => `${label}: now at group 0, binding ${next + index}`),
+    notes: [...notes],
   };
 }

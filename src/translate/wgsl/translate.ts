@@ -97,7 +97,7 @@ export async function spirvAsWgsl(
   for (const { words } of buffers) layOutWords(module, words);
   const formats = new Map<string, string>();
   const bindingMap = declared.map(({ variable, type, origin, size }, index): MappedBinding => {
-    const { set, binding } = layout.place?.(origin) ?? { set: 0, binding: index };
+    const { set, binding } = layout.place?.(origin, type) ?? { set: 0, binding: index };
     module.decorations.add(variable, Decoration.DescriptorSet, [set]);
     module.decorations.add(variable, Decoration.Binding, [binding]);
     if (type.format) formats.set(`${set} ${binding}`, type.format);
