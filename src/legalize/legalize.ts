@@ -28,11 +28,13 @@ const needsRepair = (fault: Fault): boolean => isError(fault) || fault.code === 
 
 /** The faults that are left after the repair, at the user's own lines where the first check saw them too. */
 function remainingFaults(before: readonly Fault[], after: readonly Fault[], target: TargetName): Diagnostic[] {
-  const same = ({ code, labels: [a] }: Fault, { code: other, labels: [b] }: Fault): boolean =>
-    code === other && a.file === b.file && a.stage === b.stage;
-  const known = before.filter((old) => after.some((each) => same(old, each) && old.location === each.location));
+  const kindOf = ({ code, labels: [{ file, stage }] }: Fault): string => `${code} ${stage} ${file}`;
+  const placeOf = (fault: Fault): string => `${fault.location} ${kindOf(fault)}`;
+  const places = new Set(after.map(placeOf));
+  const known = before.filter((old) => places.has(placeOf(old)));
+  const kinds = new Set(known.map(kindOf));
   const fresh = after
-    .filter((each) => !known.some((old) => same(old, each)))
+    .filter((each) => !kinds.has(kindOf(each)))
     .map((each) => diagnose({ ...each, severity: 'error', message: `once repaired, ${each.message}` }, target, true));
   return [
     ...known.map((each) => diagnose(each, target, true)),
