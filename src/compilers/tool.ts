@@ -4,7 +4,9 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, 
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MissingTool, Unsupported, UserError } from '../base/errors.js';
-import { MEBIBYTE } from '../base/files.js';
+import { causeOf, MEBIBYTE, systemFailureOf } from '../base/files.js';
+import { adoptAlone, guardIfSlow } from '../base/process-tree.js';
+import { isCrashCode, reportsCrash } from './crash.js';
 import {
   commandFor,
   entriesOf,
@@ -115,14 +117,6 @@ export function crash(name: string, cause: string | number | null, output: strin
   return new CompilerFailure(`${name} crashed (${cause})${output.trim() && `: ${output.trim()}`}`);
 }
 
-/**
- * On Windows a crash is an exit code: an NTSTATUS such as 0xC0000005, or the 3 of `abort`. Codes have 32 bits there,
- * so the -1 with which `slangc` refuses a shader is large too.
- */
-export function isCrashCode(code: number, platform: NodeJS.Platform = process.platform): boolean {
-  return platform === 'win32' && (code === 3 || (code >>> 0 > 255 && (code | 0) !== -1));
-}
-
 /** Milliseconds that compilers have worked for this process, summed over those that ran side by side. */
 export const compilerTime = { total: 0 };
 
@@ -150,11 +144,13 @@ export function execute(
         if (!error) resolve({ stdout, stderr });
         else if (typeof error.code === 'string') reject(new CompilerFailure(`${path} could not run: ${error.message}`));
         else if (error.killed) reject(hang(name, limits.timeout));
-        else if (error.signal || isCrashCode(Number(error.code))) {
+        else if (error.signal || isCrashCode(Number(error.code)) || reportsCrash(`${stdout}\n${stderr}`)) {
           reject(crash(name, error.signal ?? Number(error.code), output));
         } else reject(new CompilerError(output.trim() || `${name} exited with ${error.code} and no message`));
       },
     );
+    adoptAlone(child);
+    child.once('close', guardIfSlow());
     // One that leaves without reading its input says why by its exit.
     child.stdin?.on('error', () => {}).end(stdin);
   });
@@ -169,11 +165,15 @@ export async function runTool(tool: Tool, args: readonly string[], cwd?: string)
 }
 
 export async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'interstage-'));
+  let folder: string | undefined;
   try {
+    folder = mkdtempSync(join(tmpdir(), 'interstage-'));
     return await work(folder);
+  } catch (error) {
+    if (!systemFailureOf(error)) throw error;
+    throw new UserError(`cannot use the temporary folder ${tmpdir()}: ${causeOf(error)}`);
   } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

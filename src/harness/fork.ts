@@ -1,9 +1,9 @@
 // Starts a runner's process, or takes one that was started ahead of need with just the same settings.
 import { type ChildProcess, fork } from 'node:child_process';
 import { scriptPath } from '../base/files.js';
+import { OWN_GROUP } from '../base/process-tree.js';
 import { cacheDirectory, NO_CONSOLE } from '../compilers/environment.js';
 import type { Backend, RunnerOptions } from '../job/runner.js';
-import { OWN_GROUP } from './process-tree.js';
 import { runnerEnvironment } from './runner-environment.js';
 
 export interface Launch extends RunnerOptions {

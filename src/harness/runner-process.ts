@@ -2,10 +2,10 @@
 import type { ChildProcess } from 'node:child_process';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf, Unsupported } from '../base/errors.js';
+import { adopt, guardIfSlow, killTree } from '../base/process-tree.js';
 import type { Job, Outcome } from '../job/job.js';
 import type { DeviceReport, RunnerMessage } from '../job/runner.js';
 import { forkRunner, type Launch } from './fork.js';
-import { adopt, killTree, postGuard } from './process-tree.js';
 
 export interface Breakdown {
   readonly kind: 'crash' | 'timeout';
@@ -21,7 +21,6 @@ export const DEFAULT_TIMEOUT = 60_000;
 const START_TIMEOUT = 180_000;
 const RESTART_TIMEOUT = 10_000;
 const STARTS = 5;
-const SLOW_JOB = 500;
 const OUTPUT_KEPT = 4096;
 /** A timer can fire while an answer waits unread behind our own work, so the pipe gets this much longer. */
 const GRACE = 20;
@@ -31,10 +30,10 @@ function deadline(milliseconds: number, expire: () => void): () => void {
   let timer = setTimeout(() => {
     timer = setTimeout(expire, GRACE);
   }, milliseconds);
-  const slow = setTimeout(postGuard, SLOW_JOB);
+  const cancelGuard = guardIfSlow();
   return () => {
     clearTimeout(timer);
-    clearTimeout(slow);
+    cancelGuard();
   };
 }
 

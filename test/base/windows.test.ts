@@ -3,7 +3,7 @@ import { chmodSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { writeAtomically } from '../../src/base/files.js';
 import { configuredCompiler } from '../../src/compilers/configured.js';
-import { isCrashCode } from '../../src/compilers/tool.js';
+import { isCrashCode } from '../../src/compilers/crash.js';
 import { folderWith } from '../compilers/support.js';
 import { actAs } from '../support/platform.js';
 

@@ -4,6 +4,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { required } from '../../base/errors.js';
 import { scriptPath } from '../../base/files.js';
+import { adoptAlone, guardIfSlow } from '../../base/process-tree.js';
 import { environmentWith, NO_CONSOLE } from '../environment.js';
 import { CompilerError, compilerTime, crash, hang, type Tool, timeLimit } from '../tool.js';
 import type { Reply, Request } from './protocol.js';
@@ -22,6 +23,7 @@ class Worker {
   readonly #calls: Call[] = [];
   #child: ChildProcess | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #cancelGuard: (() => void) | undefined;
 
   constructor(private readonly prefixes: readonly string[]) {}
 
@@ -45,13 +47,14 @@ class Worker {
   }
 
   #start(): ChildProcess {
-    const child = fork(scriptPath('src/compilers/worker/main'), {
+    const child = fork(scriptPath('src/compilers/worker/main'), [String(process.pid)], {
       env: environmentWith(this.prefixes),
       execArgv: [],
       ...NO_CONSOLE,
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
+    adoptAlone(child);
     let output = '';
     const died = (cause: string | number | null): void => {
       if (this.#child !== child) return;
@@ -76,10 +79,12 @@ class Worker {
   #watch(): void {
     const limit = timeLimit();
     this.#timer = setTimeout(() => this.#abandon((name) => hang(name, limit)), limit);
+    this.#cancelGuard = guardIfSlow();
   }
 
   #next(): Call | undefined {
     clearTimeout(this.#timer);
+    this.#cancelGuard?.();
     const call = this.#calls.shift();
     if (this.#calls.length > 0) this.#watch();
     return call;
@@ -101,11 +106,6 @@ class Worker {
 /** By the build of the library: two prefixes may hold different libraries of one name, and a rebuilt one must be loaded anew. */
 const workers = new Map<string, Worker>();
 const unloadable = new Set<string>();
-
-// A hung worker would never notice that we have gone.
-process.on('exit', () => {
-  for (const worker of workers.values()) worker.stop();
-});
 
 function ask(name: string, identity: string, prefixes: readonly string[], request: Request): Promise<Reply> {
   const worker = workers.get(identity) ?? new Worker(prefixes);

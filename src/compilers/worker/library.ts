@@ -1,7 +1,17 @@
 import { createRequire } from 'node:module';
+import { constants } from 'node:os';
 import type { LibraryHandle } from 'koffi';
 
 export const koffi: typeof import('koffi').default = createRequire(import.meta.url)('koffi');
+
+const PR_SET_PDEATHSIG = 1;
+
+// A busy library cannot notice that our parent was killed. Linux can end us with it, before any guard is posted.
+if (process.platform === 'linux') {
+  koffi.load(null).func('int prctl(int, unsigned long)')(PR_SET_PDEATHSIG, constants.signals.SIGKILL);
+  // The argument is our parent's id. It may have been killed while we were starting, with a request already sent.
+  if (process.ppid !== Number(process.argv[2])) process.exit(0);
+}
 
 /** An opaque C pointer. */
 export type Pointer = unknown;
