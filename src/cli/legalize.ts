@@ -1,9 +1,7 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { type LegalizeOptions, type LegalizeResult, legalize } from '../api/legalize.js';
-import { UserError } from '../base/errors.js';
-import { writeAtomically } from '../base/files.js';
+import { writeOutputs } from '../base/output.js';
 import { ensureSetUp } from '../compilers/setup/ensure.js';
 import { renderDiagnostics, tally } from '../report/diagnostics.js';
 import { painterFor, printable } from '../report/style.js';
@@ -18,23 +16,6 @@ import {
 
 interface Flags extends ShaderFlags, Pick<LegalizeOptions, 'target' | 'flatten' | 'relocate' | 'emit'> {
   readonly outDir: string;
-}
-
-/** The same file, however its path is spelt. */
-function identityOf(path: string): string | undefined {
-  try {
-    const { dev, ino } = statSync(path, { bigint: true });
-    return `${dev}:${ino}`;
-  } catch {
-    return undefined;
-  }
-}
-
-function write({ files }: LegalizeResult, outDir: string): void {
-  const inputs = new Set(files.map(({ file }) => identityOf(file) ?? file));
-  const clash = files.find(({ name }) => inputs.has(identityOf(join(outDir, name)) ?? ''));
-  if (clash) throw new UserError(`${join(outDir, clash.name)} is one of the inputs; choose another --out-dir`);
-  for (const { name, content } of files) writeAtomically(join(outDir, name), content);
 }
 
 function describe({ files, changes, shaderInputOverrides }: LegalizeResult, outDir: string): string {
@@ -64,7 +45,10 @@ export function define(command: Command): void {
     if (emit) await ensureSetUp(['spirv-tools', 'spirv-cross']);
     const result = await legalize(files, { ...(await shaderOptionsOf(files, flags)), target, flatten, relocate, emit });
     const { ok, diagnostics } = result;
-    write(result, outDir);
+    writeOutputs(
+      outDir,
+      result.files.map(({ name, content }) => [name, content]),
+    );
     process.exitCode = exitCodeOf(ok, diagnostics);
     if (flags.json)
       return printJson({

@@ -4,15 +4,14 @@ import { displayPath } from '../base/files.js';
 import { writeInside } from '../base/output.js';
 import { comparePair, compareValues } from './buffer.js';
 import type { Expectation, Mismatch } from './expectation.js';
-import type { ExpectedImages } from './expected-images.js';
+import type { PictureComparer } from './expected-images.js';
 import { compareColor, type ImageMismatch } from './image.js';
 import { encodePng } from './png.js';
 
 export interface CompareContext {
   /** What the read command with this index in the script gave. */
   bytesOf(read: number): Uint8Array;
-  readonly expectedImages: ExpectedImages;
-  onUpdate(path: string): void;
+  readonly comparePicture: PictureComparer;
   /** The start of the paths of the pictures that a failure leaves. Without it, none is written. */
   readonly picturePrefix?: string;
 }
@@ -40,8 +39,6 @@ export async function compare(expectation: Expectation, context: CompareContext)
   if (expectation.kind === 'values') return compareValues(expectation, bytes);
   if (expectation.kind === 'pair') return comparePair(expectation, bytes, context.bytesOf(expectation.other.read));
   const mismatch =
-    expectation.kind === 'color'
-      ? compareColor(expectation, bytes)
-      : await context.expectedImages.compare(expectation, bytes, context.onUpdate);
+    expectation.kind === 'color' ? compareColor(expectation, bytes) : await context.comparePicture(expectation, bytes);
   return mismatch && savePictures(mismatch, context.picturePrefix);
 }

@@ -1,7 +1,7 @@
 // From what happened to a verdict. If the outcome is unknown, the verdict is not a pass.
 
-import { runInNewContext } from 'node:vm';
 import { required, Unsupported, UserError } from '../base/errors.js';
+import { systemFailureOf } from '../base/files.js';
 import { type CompareContext, compare } from '../compare/compare.js';
 import type { Mismatch } from '../compare/expectation.js';
 import { ExpectedImages } from '../compare/expected-images.js';
@@ -11,6 +11,7 @@ import type { Failure } from '../prepare/failure.js';
 import type { Prepared } from '../prepare/prepared.js';
 import { placeOf, SceneError, type TestCase } from '../scene/scene.js';
 import { type Execution, executionOf } from './execution.js';
+import { matchesRefusal } from './rejection.js';
 import type { Verdict } from './result.js';
 import type { RunOutcome } from './runner-process.js';
 
@@ -32,18 +33,16 @@ type Complaint = Pick<Failure, 'command' | 'message'>;
 
 /** A pattern that names a rule of Vulkan, or its number. Only the validation layers do that. */
 const NAMES_A_RULE = /VUID|\b\d{5}\b/i;
-const PATTERN_TIMEOUT = 2000;
 const COMPLAINTS_SHOWN = 8;
 const LONGEST_COMPLAINT = 16_384;
-/** A line of source that a compiler shows: one that is underlined, or that has its number in a margin. */
-const QUOTED_SOURCE = /^.*(?=\n[ \t~]*\^)|^ *\d+ +[│|].*/gm;
 
 /** The verdict on a scene that threw. */
 export function verdictOn(error: unknown): Verdict {
   if (error instanceof Unsupported) return { status: 'skip', message: error.message };
   if (error instanceof SceneError) return { status: 'error', message: error.message, line: error.line };
   if (error instanceof UserError) return { status: 'error', message: error.message };
-  return { status: 'error', message: `this is a bug in interstage: ${error instanceof Error ? error.stack : error}` };
+  const bug = `this is a bug in interstage: ${error instanceof Error ? error.stack : error}`;
+  return { status: 'error', message: systemFailureOf(error) ?? bug };
 }
 
 class Judge {
@@ -73,32 +72,11 @@ class Judge {
     return { status, message: shown.join('\n'), line: this.#lineOf(first.command) };
   }
 
-  /** A match within a shader's path or quoted source does not count: `location.wgsl` says nothing about locations. */
   #matches(pattern: RegExp, { command, message }: Complaint): boolean {
     const step = this.#testCase.script.commands[command ?? -1];
-    const paths = (step && 'shaders' in step ? step.shaders : []).flatMap(({ file }) => {
-      const found: [number, number][] = [];
-      for (let at = message.indexOf(file); at >= 0 && file; at = message.indexOf(file, at + 1)) {
-        found.push([at, at + file.length]);
-      }
-      return found;
-    });
-    const quotes = Array.from(
-      message.matchAll(QUOTED_SOURCE),
-      ({ index, 0: text }) => [index, index + text.length] as const,
-    );
-    const ignored = [...paths, ...quotes];
-    let matches: RegExpExecArray[];
-    try {
-      // Only for the time limit: a pattern can backtrack for ever.
-      const scope = { message, pattern: new RegExp(pattern, `${pattern.flags}g`) };
-      matches = runInNewContext('[...message.matchAll(pattern)]', scope, { timeout: PATTERN_TIMEOUT });
-    } catch {
-      throw new SceneError(this.#context.file, this.#lineOf(command), `${pattern} takes too long to match`);
-    }
-    return matches.some(
-      ({ index, 0: text }) => !ignored.some(([from, to]) => index >= from && index + text.length <= to),
-    );
+    const matches = matchesRefusal(pattern, message, step && 'shaders' in step ? step.shaders : []);
+    if (matches !== undefined) return matches;
+    throw new SceneError(this.#context.file, this.#lineOf(command), `${pattern} takes too long to match`);
   }
 
   /** Those of the refusals that the scene did not ask for, in these words and of this command. */
@@ -184,21 +162,27 @@ class Judge {
   async #compare(reads: ReadonlyMap<number, Uint8Array>): Promise<Verdict> {
     const { file, picturePrefix, expectedImages = new ExpectedImages() } = this.#context;
     const mismatches: Mismatch[] = [];
-    const notes = [...(this.#testCase.notes ?? [])];
-    for (const [index, expectation] of this.#testCase.expectations.entries()) {
-      try {
-        const mismatch = await compare(expectation, {
-          bytesOf: (read) => required(reads.get(read), "an expectation's read"),
-          expectedImages,
-          onUpdate: (path) => notes.push(`wrote ${path}`),
-          picturePrefix: picturePrefix && `${picturePrefix}-${index + 1}`,
-        });
-        if (mismatch) mismatches.push(mismatch);
-      } catch (error) {
-        throw error instanceof UserError ? new SceneError(file, expectation.line, error.message) : error;
+    const { written, withheld } = await expectedImages.use(async (comparePicture) => {
+      for (const [index, expectation] of this.#testCase.expectations.entries()) {
+        try {
+          const mismatch = await compare(expectation, {
+            bytesOf: (read) => required(reads.get(read), "an expectation's read"),
+            comparePicture,
+            picturePrefix: picturePrefix && `${picturePrefix}-${index + 1}`,
+          });
+          if (mismatch) mismatches.push(mismatch);
+        } catch (error) {
+          throw error instanceof UserError ? new SceneError(file, expectation.line, error.message) : error;
+        }
+        if (mismatches.length === COMPLAINTS_SHOWN) break;
       }
-      if (mismatches.length === COMPLAINTS_SHOWN) break;
-    }
+      return mismatches.length === 0;
+    });
+    const notes = [
+      ...(this.#testCase.notes ?? []),
+      ...written.map((path) => `wrote ${path}`),
+      ...withheld.map((path) => `--update did not write ${path}, because the scene fails`),
+    ];
     const message = [...mismatches.map((each) => `${placeOf(file, each.line)}: ${each.message}`), ...notes].join('\n');
     const [first] = mismatches;
     return first ? { status: 'fail', message, line: first.line, mismatches } : { status: 'pass', message };

@@ -113,6 +113,21 @@ test('a merge replaces its own earlier output, and no run', async () => {
   expect((await merge('1.json')).stderr).toContain('written over out/1.json');
 });
 
+test('legalize writes over no included file, and leaves no half of its outputs', async () => {
+  const header = 'struct Sent { float4 p [[position]]; float2 uv [[user(a)]] [2]; };\nvertex Sent vs() { return {}; }';
+  const at = folderWith({
+    'a.metal': '#include "lib/a.metal"',
+    'lib/a.metal': header,
+    'a.vert': '#version 450\nvoid main() {}',
+    'a.frag': '#version 450\nvoid main() {}',
+    'out/a.frag.spv/full': '',
+  });
+  const over = await cli(['legalize', 'a.metal', '--target', 'metal', '--out-dir', 'lib'], at());
+  expect([over.code, text(at('lib/a.metal'))]).toEqual([2, header]);
+  const half = await cli(['legalize', 'a.vert', 'a.frag', '--target', 'vulkan', '--out-dir', 'out'], at());
+  expect([half.code, readdirSync(at('out'))]).toEqual([2, ['a.frag.spv']]);
+});
+
 onPosix.each([
   [['run', '.', ...VULKAN, '--reporter', 'junit=junit.xml']],
   [['check', 'a.wgsl', '--target', 'webgpu', '--json']],
@@ -127,4 +142,14 @@ onPosix.each([
   closeSync(readOnly);
   expect([status, stderr]).toEqual([2, 'error: cannot write to standard output: bad file descriptor\n']);
   expect(existsSync(at('junit.xml'))).toBe(args[0] === 'run');
+});
+
+test('a temporary folder that cannot be used is named, with no stack trace', async () => {
+  const at = folderWith({ 'a.comp': '#version 450\nvoid main() {}' });
+  const args = ['legalize', 'a.comp', '--target', 'metal', '--emit', 'msl', '--out-dir', 'out', '--no-cache'];
+  const { code, stderr } = await cli(args, at(), { TMPDIR: at('a.comp'), TEMP: at('a.comp') });
+  expect([code, stderr]).toEqual([
+    2,
+    expect.stringMatching(/^error: cannot use the temporary folder .*a\.comp: .*\n$/),
+  ]);
 });

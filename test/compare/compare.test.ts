@@ -11,10 +11,14 @@ import { folderWith } from '../compilers/support.js';
 
 const [NAN, INFINITY] = [Number.NaN, Number.POSITIVE_INFINITY];
 
-function judge(expectation, reads, context = {}) {
+async function judge(expectation, reads, { expectedImages = new ExpectedImages(), ...context } = {}) {
   const bytesOf = (read) => new Uint8Array(reads[read].buffer);
-  const full = { bytesOf, expectedImages: new ExpectedImages(), onUpdate() {}, ...context };
-  return compare({ read: 0, label: 'it', ...expectation }, full);
+  let mismatch: unknown;
+  await expectedImages.use(async (comparePicture) => {
+    mismatch = await compare({ read: 0, label: 'it', ...expectation }, { bytesOf, comparePicture, ...context });
+    return !mismatch;
+  });
+  return mismatch;
 }
 
 describe('buffers', () => {

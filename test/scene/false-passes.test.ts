@@ -1,8 +1,10 @@
 // Expectations that must not pass, each beside one that must. They run on a real device, and through the API.
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { openSession } from '../../src/index.js';
-import { folderWith } from '../compilers/support.js';
+import { readPng } from '../../src/compare/png.js';
+import { openSession, runScenes } from '../../src/index.js';
+import { folderWith, setVariable } from '../compilers/support.js';
 
 let session: Awaited<ReturnType<typeof openSession>>;
 beforeAll(async () => {
@@ -147,5 +149,95 @@ describe('a requirement that Vulkan does not name', () => {
 
   test('in Amber', async () => {
     expect(await amber('DEVICE_EXTENSION VK_KHR_16bit_storag')).toMatch(/^error: .*VK_KHR_16bit_storage\?/);
+  });
+});
+
+describe('rejected', () => {
+  const rejected = (shader, pattern) => `steps: [{ dispatch: { shaders: [${shader}], rejected: '${pattern}' } }]`;
+  const FILES = {
+    'missing.comp': '#version 450\n#include "nested.glsl"\nvoid main() {}',
+    'missing.hlsl': '#include <nested.h>\n[numthreads(1, 1, 1)] void main() {}',
+    'broken.comp': '#version 450\n#include "lib/nested.h"\nvoid main() {}',
+    'lib/nested.h': 'int a = b;\n',
+    'a.wgsl': '@compute @workgroup_size(1) fn main() {}',
+  };
+
+  test.each([
+    ['broken.comp', 'undeclared', /^pass/],
+    ['broken.comp', 'nested\\.h:1: error', /^pass/],
+    ['broken.comp', 'undeclared|', /^error: .*matches the empty string/],
+    ['broken.comp', '(nested)?', /^error/],
+    ['broken.comp', 'nested', /^fail/],
+    ['broken.comp', '.*nested.*', /^fail/],
+    ['missing.comp', 'nested', /^fail/],
+    ['missing.comp', 'nested.glsl', /^fail/],
+    ['missing.hlsl', 'nested', /^fail/],
+  ])('%s with /%s/', async (shader, pattern, verdict) => {
+    expect(await verdictOf(rejected(shader, pattern), FILES)).toMatch(verdict);
+  });
+
+  test.each([
+    ['error: out of bounds', 1, /^pass/],
+    ["error: thread 'main' panicked at is out of bounds", 255, /^pass/],
+    ['out of bounds', 101, /^fail: .*crashed/],
+    ['out of bounds', 134, /^fail: .*crashed/],
+    ["thread 'main' (7) panicked at src/main.rs:7:5:\nout of bounds", 1, /^fail: .*crashed/],
+    ["cc: cc.cpp:7: void f(int): Assertion `in_bounds' failed.", 1, /^fail: .*crashed/],
+    ['Traceback (most recent call last):\nIndexError: out of bounds', 1, /^fail: .*crashed/],
+    ['ir.cc:12 internal compiler error: out of bounds', 1, /^fail: .*crashed/],
+    [undefined, 0, /^fail: .*crashed/],
+  ])('a compiler that says %j and exits with %d', async (words, code, verdict) => {
+    const at = folderWith({
+      'config.yaml': 'compilers: { cc: { command: [./cc.cjs], from: wgsl, to: spirv } }',
+      'cc.cjs': words ? `console.error(${JSON.stringify(words)}); process.exit(${code})` : 'throw new Error("bounds")',
+    });
+    setVariable('INTERSTAGE_CONFIG', at('config.yaml'));
+    expect(await verdictOf(`compiler: cc\n${rejected('a.wgsl', 'bounds')}`, FILES)).toMatch(verdict);
+  });
+});
+
+describe('--update', () => {
+  const update = async (scene) =>
+    (await runScenes(scene, { backends: ['vulkan'], validation: false, update: true })).results[0];
+
+  test.each([
+    ['a value that no PNG holds', image('r32float', 'fill: 7', 'matches: a.png')],
+    ['a later expectation', image('r8unorm', 'fill: 7', 'matches: a.png', 'color: 8')],
+    ['an earlier expectation', image('r8unorm', 'fill: 7', 'color: 8', 'matches: a.png')],
+  ])('keeps a good image when the scene fails by %s', async (_, scene) => {
+    const good = await png(Uint8Array.of(1, 0, 0, 255));
+    const at = folderWith({ 'a.scene.yaml': scene, 'expected-images/a.png': good });
+    expect((await update(at('a.scene.yaml'))).message).toMatch(/did not write .*a\.png, because the scene fails/);
+    expect(readFileSync(at('expected-images/a.png'))).toEqual(good);
+  });
+
+  test('keeps the 16 bits of an image', async () => {
+    const scene = image('r16unorm', 'fill: 1234', 'matches: a.png');
+    const at = folderWith({ 'a.scene.yaml': scene, 'expected-images/a.png': await png(new Uint16Array(4)) });
+    expect((await update(at('a.scene.yaml'))).status).toBe('pass');
+    expect([...(await readPng(at('expected-images/a.png'))).samples16]).toEqual([1234, 0, 0, 65535]);
+  });
+
+  test('writes nothing through a linked expected-images', async () => {
+    const at = folderWith({ 'received/a.scene.yaml': image('r8unorm', '', 'matches: a.png'), 'mine/keep': '' });
+    symlinkSync(at('mine'), at('received/expected-images'), 'junction');
+    expect((await update(at('received/a.scene.yaml'))).message).toContain('must be a folder, not a link');
+    expect(existsSync(at('mine/a.png'))).toBe(false);
+  });
+});
+
+describe('files as Windows writes them', () => {
+  const program = (shader) => `buffers: { b: { type: u32, count: 1 } } # é
+steps: [{ dispatch: { shaders: [${shader}], bind: [{ binding: 0, buffer: b }] } }, { expect: { buffer: b, equals: [7] } }]`;
+
+  test.skipIf(process.platform === 'win32').each([
+    [program('lib\\a.comp'), /backslash separates folders only on Windows/],
+    [program('"lib\\a.comp"'), /backslash starts an escape/],
+    [program('"lib\\tone.comp"'), /backslash starts an escape/],
+    [program('"lib\\sum.comp"'), /backslash starts an escape/],
+    [buffer('type: u8, file: lib\\a.comp', 'equals: [0]'), /backslash separates/],
+    [image('r8unorm', '', 'matches: lib\\a.png'), /backslash separates/],
+  ])('a backslash in a path is named as the cause: %#', async (scene, cause) => {
+    expect(await verdictOf(scene, { 'lib/a.comp': '' })).toMatch(cause);
   });
 });
