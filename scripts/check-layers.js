@@ -19,6 +19,7 @@ const LAYERS = [
   'scene',
   'amber',
   'harness',
+  'captures',
   'probe',
   'sweep',
   'report',

@@ -4,6 +4,8 @@ export type { SceneDefinition, SceneStep } from './api/definition.generated.js';
 export type { EmitLanguage } from './api/emit.js';
 export { type LegalizeOptions, type LegalizeResult, legalize } from './api/legalize.js';
 export type { LegalizedFile } from './api/outputs.js';
+export { probe } from './api/probe.js';
+export type { ProbeOptions, ProbeReport } from './api/probe-types.js';
 export { reflect } from './api/reflect.js';
 export {
   openSession,

@@ -4,7 +4,7 @@ import { UserError } from '../base/errors.js';
 import type { Policy } from '../harness/policy.js';
 import type { Run } from '../harness/result.js';
 import { gapsOf } from '../report/outline.js';
-import { REPORTER_NAMES, type Reporter } from '../report/reporters.js';
+import { type Reporter, RUN_FORMATS } from '../report/reporters.js';
 import { printable } from '../report/style.js';
 import { EXIT } from './exit.js';
 import { addOutputDirOption } from './output-dir.js';
@@ -17,13 +17,18 @@ export interface ReportFlags {
   readonly failOnSkip?: boolean;
 }
 
-export function addReportOptions(command: Command): Command {
+/** `contents` says what goes in the output directory. */
+export function addReporterOptions(command: Command, formats: ReadonlyMap<string, unknown>, contents: string): Command {
   command.option(
     '--reporter <name[=file]>',
-    `${REPORTER_NAMES.join(', ')}; may be repeated`,
+    `${['terminal', ...formats.keys()].join(', ')}; may be repeated`,
     (each, earlier: string[] = []) => [...earlier, each],
   );
-  return addOutputDirOption(command, 'where the pictures of failures and the reports go')
+  return addOutputDirOption(command, `where ${contents} go`);
+}
+
+export function addReportOptions(command: Command): Command {
+  return addReporterOptions(command, RUN_FORMATS, 'the pictures of failures and the reports')
     .option('--baseline <file>', 'known failures, crashes and flakes: only changes fail the run')
     .option('--update-baseline', 'record these results in the baseline')
     .option('--fail-on-skip', 'count a skip as a fault');

@@ -22,7 +22,7 @@ interface StageLoader {
 }
 
 /** The stages of the files that this kind of command uses. */
-function stagesFor(kind: 'draw' | 'dispatch', all: readonly LoadedStage[]): LoadedStage[] {
+export function stagesFor(kind: 'draw' | 'dispatch', all: readonly LoadedStage[]): LoadedStage[] {
   const wanted = all.filter(({ entryPoint }) => (entryPoint.stage === 'compute') === (kind === 'dispatch'));
   const idle = all.find(({ shader }) => !wanted.some((stage) => stage.shader === shader));
   if (idle) throw new UserError(`${idle.module.file} has no entry point for a ${kind}`);

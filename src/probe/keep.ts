@@ -85,12 +85,16 @@ function expectationsOf(plan: ProbePlan, passes: readonly Pass[], rows: readonly
 }
 
 function sceneText(subject: Subject, runs: readonly ProbeRun[], rows: readonly Row[]): string {
-  const { plan, shaders, constants } = subject;
+  const { plan, shaders } = subject;
   const { scene: passing, passes } = sceneOf(plan, (stages) => {
     const list = (ran: readonly ScriptShader[]): Extract<ProgramDefinition['shaders'], unknown[]> =>
       stages.map((at) => {
         const { file, entryPoint } = required(ran[at], 'a shader');
-        return entryPoint === undefined ? file : { file, entryPoint, constants };
+        const given = Object.entries(shaders[at]?.constants ?? {});
+        const constants = given.map(([key, value]) => [key, typeof value === 'object' ? value.bits : value]);
+        return entryPoint === undefined
+          ? file
+          : { file, entryPoint, constants: given.length > 0 ? Object.fromEntries(constants) : undefined };
       });
     if (runs.every((run) => run.shaders === shaders)) return list(shaders);
     return Object.fromEntries(runs.map((run) => [run.backend, list(run.shaders ?? shaders)]));

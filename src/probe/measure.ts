@@ -7,7 +7,7 @@ import { executionOf } from '../harness/execution.js';
 import type { Harness } from '../harness/harness.js';
 import type { Transfer } from '../job/job.js';
 import { type Failure, worstOf } from '../prepare/failure.js';
-import type { Constants, Script, ScriptShader } from '../prepare/script.js';
+import type { Script, ScriptShader } from '../prepare/script.js';
 import { sceneFrom } from '../scene/load.js';
 import { partOf } from '../targets/order.js';
 import { decodeWires, type Measured, silentStage } from './decode.js';
@@ -34,7 +34,7 @@ export interface MeasureOptions {
 }
 
 /** One for each of the plan's stages, under the name that `--keep` gives it. */
-export function probeShaders({ stages }: ProbePlan, prefix: string, constants?: Constants): Promise<ScriptShader[]> {
+export function probeShaders({ stages }: ProbePlan, prefix: string): Promise<ScriptShader[]> {
   const taken = new Set<string>();
   return Promise.all(
     stages.map(async ({ module, entryPoint, body }) => {
@@ -48,7 +48,6 @@ export function probeShaders({ stages }: ProbePlan, prefix: string, constants?: 
         content,
         language: module.dialect,
         entryPoint: entryPoint.name,
-        constants,
       };
     }),
   );

@@ -148,7 +148,13 @@ export class Probe {
     };
   }
 
-  private async open(options: BackendOptions): Promise<Harness[]> {
+  /** Equal for probes that `open` gives the same backends. */
+  get needs(): string {
+    return JSON.stringify([this.subjects.map(({ dialect }) => dialect), this.tested?.backends]);
+  }
+
+  /** The caller closes them. */
+  async open(options: BackendOptions): Promise<Harness[]> {
     const { home, tested } = this;
     const portable = this.subjects.some((subject) => traitsOf(subject).portable);
     const backends = options.backends ?? tested?.backends ?? (portable ? undefined : [home]);

@@ -2,7 +2,8 @@
 import { groupBy } from '../base/collections.js';
 import { required } from '../base/errors.js';
 import type { Result, Run } from '../harness/result.js';
-import { accountOf, columnKeyOf, escapeMarkup, gapsOf, picturesOf } from './outline.js';
+import { accountOf, columnKeyOf, escapeMarkup, gapsOf, type Outcome, picturesOf } from './outline.js';
+import type { PipelineReport } from './pipeline-report.js';
 import { describeDevice } from './style.js';
 
 type Attributes = Readonly<Record<string, string | number>>;
@@ -33,13 +34,13 @@ const seconds = (milliseconds: number): string => (milliseconds / 1000).toFixed(
 const withoutAttachments = (text: string): string => text.replaceAll('[[ATTACHMENT|', '[[ ATTACHMENT|');
 
 /** What the baseline knows is neither a pass nor a failure. */
-function kindOf({ status, fault }: Result): Case['kind'] {
+function kindOf({ status, fault }: Outcome): Case['kind'] {
   if (fault) return ['error', 'crash', 'timeout'].includes(status) ? 'error' : 'failure';
   return status === 'pass' || status === 'flake' ? undefined : 'skipped';
 }
 
-function caseOf(result: Result, classname: string): Case {
-  const { scene, status, message, duration, repeat } = result;
+function caseOf(name: string, result: Outcome, classname: string): Case {
+  const { status, message, duration, repeat } = result;
   const kind = kindOf(result);
   const account = withoutAttachments(accountOf(result));
   const children: string[] = [];
@@ -52,7 +53,7 @@ function caseOf(result: Result, classname: string): Case {
   const output = picturesOf(result).map(({ path }) => `[[ATTACHMENT|${withoutAttachments(path)}]]`);
   if (!kind && message) output.unshift(account);
   if (output.length > 0) children.push(element('system-out', {}, escapeMarkup(output.join('\n'))));
-  return { kind, xml: element('testcase', { name: scene, classname, time: seconds(duration) }, block(children, 2)) };
+  return { kind, xml: element('testcase', { name, classname, time: seconds(duration) }, block(children, 2)) };
 }
 
 function tally(cases: readonly Case[]): Record<'tests' | 'failures' | 'errors' | 'skipped', number> {
@@ -74,7 +75,7 @@ function suiteOf(results: readonly Result[]): Suite {
   return {
     attributes: { name: `${backend}: ${describeDevice(device)}`, time },
     properties: { backend, device: device.name, kind: device.kind, driver: device.driver },
-    cases: results.map((result) => caseOf(result, classname)),
+    cases: results.map((result) => caseOf(result.scene, result, classname)),
   };
 }
 
@@ -89,11 +90,19 @@ function writeSuite({ attributes, properties, cases }: Suite): string {
   return element('testsuite', { ...attributes, ...tally(cases) }, block([...head, ...cases.map(({ xml }) => xml)], 1));
 }
 
-export function render(run: Run): string {
-  const suites = [...groupBy(run.results, columnKeyOf).values()].map(suiteOf);
-  const gaps = gapsOf(run);
+function document(given: readonly Suite[], gaps: readonly string[], duration: number): string {
+  const suites = [...given];
   if (gaps.length > 0) suites.push({ attributes: { name: 'interstage' }, properties: {}, cases: gaps.map(gapCase) });
   const { tests, failures, errors } = tally(suites.flatMap(({ cases }) => cases));
-  const totals = { name: 'interstage', tests, failures, errors, time: seconds(run.duration) };
+  const totals = { name: 'interstage', tests, failures, errors, time: seconds(duration) };
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', totals, block(suites.map(writeSuite), 0))}\n`;
+}
+
+export function render(run: Run): string {
+  return document([...groupBy(run.results, columnKeyOf).values()].map(suiteOf), gapsOf(run), run.duration);
+}
+
+export function renderPipelines({ suite, pipelines, gaps, duration }: PipelineReport): string {
+  const cases = pipelines.map((pipeline) => caseOf(pipeline.name, pipeline, suite));
+  return document([{ attributes: { name: suite, time: seconds(duration) }, properties: {}, cases }], gaps, duration);
 }

@@ -1,6 +1,9 @@
 // What every format says of a run in the same words.
 import type { Result, Run } from '../harness/result.js';
 
+/** What became of a scene or a pipeline, wherever it was tried. */
+export type Outcome = Omit<Result, 'scene' | 'backend' | 'device'>;
+
 /** Why a run with no fault in it is still no pass. A report must show these, or it would look green. */
 export function gapsOf({ results, planned, stopped, missing = [], shard }: Run): string[] {
   const gaps = [...missing];
@@ -17,17 +20,17 @@ export function gapsOf({ results, planned, stopped, missing = [], shard }: Run):
 }
 
 /** Such as `crash`, `fail (known)` or `unexpected pass (the baseline expects fail)`. */
-export function standingOf({ status, expected, fault }: Result): string {
+export function standingOf({ status, expected, fault }: Outcome): string {
   if (expected === undefined || expected === 'pass') return status;
   if (!fault) return status === 'pass' ? status : `${status} (known)`;
   return `${status === 'pass' ? 'unexpected pass' : status} (the baseline expects ${expected})`;
 }
 
-export function accountOf(result: Result): string {
+export function accountOf(result: Outcome): string {
   return [standingOf(result), result.message].filter(Boolean).join(': ');
 }
 
-export function picturesOf({ mismatches = [] }: Result): { role: string; path: string }[] {
+export function picturesOf({ mismatches = [] }: Outcome): { role: string; path: string }[] {
   return mismatches.flatMap(({ image }) => Object.entries(image?.files ?? {}).map(([role, path]) => ({ role, path })));
 }
 

@@ -106,10 +106,6 @@ export class TerminalReporter {
     this.#write(`${lines.join('\n')}\n`);
   }
 
-  note(text: string): void {
-    this.#write(`${printable(text)}\n`);
-  }
-
   #headline(result: Result): string {
     const { status, backend, scene, device } = result;
     const shared = this.#start.backends.some((use) => use.backend === backend && use.device.name !== device.name);

@@ -1,11 +1,13 @@
 // What a probe found, for the terminal and as JSON.
 import { groupBy } from '../base/collections.js';
+import type { Diagnostic } from '../interface/diagnostic.js';
 import { STAGES } from '../interface/module.js';
 import type { ByteRange } from '../probe/decode.js';
 import type { Blame, ProbeResult, ProbeRun } from '../probe/probe.js';
 import { cellOn, isFaulty, type Row, type Wire } from '../probe/wiring.js';
 import { renderDiagnostics } from './diagnostics.js';
 import { renderTable, type Table } from './interface-table.js';
+import { count } from './pipeline-report.js';
 import { describeDevice, indent, type Paint, printable } from './style.js';
 
 const MOST_NAMED = 8;
@@ -53,10 +55,6 @@ function tablesOf({ runs, rows }: ProbeResult): Table[] {
     }));
 }
 
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
-}
-
 function describeBlame({ translator, home, backend, rows }: Blame): string {
   if (rows.length === 0) {
     return `This is the fault of ${translator}: the pipeline runs on ${home}, and after translation it does not on ${backend}.`;
@@ -74,11 +72,16 @@ function describeStop(run: ProbeRun, paint: Paint): string[] {
   return [`${paint(status === 'skipped' ? 'yellow' : 'red', title)}\n${indent(printable(message.trimEnd()), 2)}\n`];
 }
 
-function describeUnmeasured(runs: readonly ProbeRun[]): string {
+function whatIsUnmeasured(runs: readonly ProbeRun[]): string {
   const measured = runs.filter(({ status }) => status === 'measured');
   if (measured.length === 0) return 'nothing was measured';
   const hasGap = measured.some(({ subject }) => subject.plan.hasGap);
   return hasGap ? 'a boundary was not measured' : 'the translation was not measured';
+}
+
+export function describeUnmeasured({ runs, notes }: ProbeResult): string {
+  const skips = runs.flatMap((run) => (run.status === 'skipped' ? `${headOf(run)}: ${run.message}` : []));
+  return [whatIsUnmeasured(runs), ...skips, ...notes].join('; ');
 }
 
 function summaryOf({ runs, rows, verdict }: ProbeResult, paint: Paint): string {
@@ -94,18 +97,22 @@ function summaryOf({ runs, rows, verdict }: ProbeResult, paint: Paint): string {
         ]
       : []),
     ...stopped.map(({ backend, status }) => `${status} on ${backend}`),
-    ...(verdict === 'unmeasured' ? [describeUnmeasured(runs)] : []),
+    ...(verdict === 'unmeasured' ? [whatIsUnmeasured(runs)] : []),
   ];
   return paint(verdict === 'sound' ? 'green' : 'red', parts.join('; '));
 }
 
-export function renderProbe(result: ProbeResult, paint: Paint): string {
+export function renderDevices(runs: readonly Pick<ProbeRun, 'backend' | 'device'>[], paint: Paint): string {
+  const devices = new Set(runs.map(({ backend, device }) => `${backend}: ${describeDevice(device)}`));
+  return [...devices].map((device) => `${paint('dim', printable(device))}\n`).join('');
+}
+
+/** All but the devices. */
+export function renderFindings(result: ProbeResult, paint: Paint): string {
   const { runs, blame, diagnostics, notes, verdict } = result;
   // Where the wires are sound, a warning has been answered; an error has not.
   const told = diagnostics.filter(({ severity }) => verdict === 'faulty' || severity === 'error');
-  const devices = new Set(runs.map(({ backend, device }) => `${backend}: ${describeDevice(device)}`));
   const sections = [
-    [...devices].map((device) => `${paint('dim', printable(device))}\n`).join(''),
     ...tablesOf(result).map((table) => renderTable(table, paint)),
     ...runs.flatMap((run) => describeStop(run, paint)),
     notes.map((note) => `note: ${printable(note)}\n`).join(''),
@@ -115,8 +122,27 @@ export function renderProbe(result: ProbeResult, paint: Paint): string {
   return sections.filter(Boolean).join('\n');
 }
 
-export function probeJson({ runs, rows, blame, diagnostics, notes, verdict }: ProbeResult): Record<string, unknown> {
-  const place = ({ stage, input }: Row): Pick<Row, 'stage' | 'input'> => ({ stage, input });
+export function renderProbe(result: ProbeResult, paint: Paint): string {
+  return `${renderDevices(result.runs, paint)}\n${renderFindings(result, paint)}`;
+}
+
+type Place = Pick<Row, 'stage' | 'input'>;
+
+/** Where there are many pipelines, each item names its own. */
+type Listed<T> = readonly (T & { readonly pipeline?: string })[];
+
+export interface ProbeJson {
+  readonly verdict: ProbeResult['verdict'];
+  readonly wires: Listed<Wire>;
+  readonly backends: Listed<Pick<ProbeRun, 'backend' | 'status' | 'message' | 'device' | 'translator' | 'caveat'>>;
+  readonly disagreements: Listed<Place & { readonly about: NonNullable<Row['disagreement']> }>;
+  readonly blame: { readonly translator: string; readonly message: string; readonly wires: readonly Place[] } | null;
+  readonly notes: readonly string[];
+  readonly diagnostics: Listed<Diagnostic>;
+}
+
+export function probeJson({ runs, rows, blame, diagnostics, notes, verdict }: ProbeResult): ProbeJson {
+  const place = ({ stage, input }: Row): Place => ({ stage, input });
   return {
     verdict,
     wires: runs.flatMap((run) => rows.flatMap((row) => cellOn(row, run)?.wire ?? [])),

@@ -52,10 +52,11 @@ function backendsOf({ backends = [...BACKENDS], steps }: SceneDefinition): Backe
   return backends.filter((backend) => maps.every((shaders) => Array.isArray(shaders) || shaders[backend]));
 }
 
-function testCaseOf(context: StepContext, uploads: Uploads, top: Place): TestCase {
+function testCaseOf(context: StepContext, uploads: Uploads, top: Place, mayExpectNothing: boolean): TestCase {
   const { scene, resources, backend } = context;
   const commands: ScriptCommand[] = [];
   const lines: (number | undefined)[] = [];
+  const steps = new Map<number, number>();
   const expectations: Expectation[] = [];
   const rejections: ExpectedRejection[] = [];
   const backends = backendsOf(scene);
@@ -73,12 +74,13 @@ function testCaseOf(context: StepContext, uploads: Uploads, top: Place): TestCas
     return commands.push(command) - 1;
   }
 
-  function addProgram(command: ScriptCommand, definition: ProgramDefinition, place: Place): void {
+  function addProgram(command: ScriptCommand, definition: ProgramDefinition, place: Place, step: number): void {
     const pattern = rejectionOf(definition, backend, place);
     const rejecting = backends.filter((each) => rejectionOf(definition, each, place));
     isRejectedSomewhere ||= rejecting.length > 0;
     for (let turn = 0; turn < (definition.repeat ?? 1); turn++) {
       const index = add(command, place);
+      steps.set(index, step + 1);
       if (pattern) rejections.push({ command: index, pattern });
       if (pattern && rejecting.length < backends.length) runElsewhere.add(index);
     }
@@ -102,17 +104,17 @@ function testCaseOf(context: StepContext, uploads: Uploads, top: Place): TestCas
     if (written) add(written, place);
     if (step.clear) add(clearStep(step.clear, resources, place), place);
     if (step.copy) add(copyStep(step.copy, resources, place), place);
-    if (step.dispatch) addProgram(dispatchOf(step.dispatch, context, place), step.dispatch, place);
+    if (step.dispatch) addProgram(dispatchOf(step.dispatch, context, place), step.dispatch, place, index);
     if (step.draw) {
       const { clears, draw } = drawOf(step.draw, context, place);
       for (const clear of clears) add(clear, place);
-      addProgram(draw, step.draw, place);
+      addProgram(draw, step.draw, place, index);
     }
     if (step.expect) {
       expectations.push({ ...expectationOf(step.expect, resources, readerAt(place), place), line: place.line });
     }
   }
-  if (expectations.length === 0 && !isRejectedSomewhere && !context.generated) {
+  if (expectations.length === 0 && !isRejectedSomewhere && !mayExpectNothing) {
     throw top.at('steps').error('nothing is expected: a scene needs an expect or a rejected');
   }
 
@@ -130,7 +132,7 @@ function testCaseOf(context: StepContext, uploads: Uploads, top: Place): TestCas
   const passesByRunning = expectations.length + rejections.length === 0;
   if (passesByRunning) notes.push('nothing is compared here: the steps were accepted and ran');
   return {
-    ...{ script, lines, rejections, passesByRunning, notes },
+    ...{ script, lines, steps, rejections, passesByRunning, notes },
     expectations: expectations.filter((each) => !isWaived(each)),
     files: [...files],
     requirementLines: scene.requires?.map((_, index) => top.at('requires', index).line),
@@ -146,11 +148,11 @@ export async function sceneFrom(data: unknown, origin: Origin, generated?: StepC
   const compilers = await compilersOf(scene, top);
   return {
     summary: scene.summary,
-    caseFor(backend) {
+    caseFor(backend, { mayExpectNothing = generated !== undefined } = {}) {
       if (scene.backends && !scene.backends.includes(backend)) {
         throw new Unsupported(`the scene is only for ${scene.backends.join(' and ')}`);
       }
-      return testCaseOf({ scene, resources, backend, compilers, generated }, uploads, top);
+      return testCaseOf({ scene, resources, backend, compilers, generated }, uploads, top, mayExpectNothing);
     },
   };
 }

@@ -18,6 +18,8 @@ export interface TestCase {
   readonly lines?: readonly (number | undefined)[];
   /** The line of each of the script's requirements. */
   readonly requirementLines?: readonly (number | undefined)[];
+  /** The number, from 1, of the step that each draw and dispatch comes from, by its index in the script. */
+  readonly steps?: ReadonlyMap<number, number>;
   readonly expectations: readonly Expectation[];
   readonly rejections?: readonly ExpectedRejection[];
   /** What a pass does not show, for its message. */
@@ -31,7 +33,8 @@ export interface TestCase {
 /** Loading a scene, or asking for a test case, throws `UserError` for an `error` and `Unsupported` for a `skip`. */
 export interface Scene {
   readonly summary?: string;
-  caseFor(backend: Backend): TestCase;
+  /** `mayExpectNothing` is for a reader of its pipelines, which runs nothing. */
+  caseFor(backend: Backend, options?: { readonly mayExpectNothing?: boolean }): TestCase;
 }
 
 /** A mistake in a scene file. */
