@@ -136,6 +136,8 @@ export interface SceneShader {
   readonly compiler?: string;
   /** Macros for the compiler. true and false are 1 and 0. */
   readonly defines?: Readonly<Record<string, string | number | boolean | null>>;
+  /** Folders in which included files are sought, after those beside the shader. */
+  readonly includePaths?: readonly string[];
   /** Specialization constants, overrides and function constants, by name or by id. */
   readonly constants?: Readonly<Record<string, number | boolean>>;
   /** The version of Vulkan or SPIR-V to compile for. */
@@ -364,6 +366,8 @@ export interface SceneDraw {
   readonly compiler?: string;
   /** Macros for the compiler. true and false are 1 and 0. */
   readonly defines?: Readonly<Record<string, string | number | boolean | null>>;
+  /** Folders in which included files are sought, after those beside the shader. */
+  readonly includePaths?: readonly string[];
   /** Specialization constants, overrides and function constants, by name or by id. */
   readonly constants?: Readonly<Record<string, number | boolean>>;
   /** What the shaders read and write. */
@@ -430,6 +434,8 @@ export interface SceneDispatch {
   readonly compiler?: string;
   /** Macros for the compiler. true and false are 1 and 0. */
   readonly defines?: Readonly<Record<string, string | number | boolean | null>>;
+  /** Folders in which included files are sought, after those beside the shader. */
+  readonly includePaths?: readonly string[];
   /** Specialization constants, overrides and function constants, by name or by id. */
   readonly constants?: Readonly<Record<string, number | boolean>>;
   /** What the shaders read and write. */
@@ -561,6 +567,8 @@ export interface SceneDefinition {
   readonly compiler?: string;
   /** Macros for the compiler. true and false are 1 and 0. */
   readonly defines?: Readonly<Record<string, string | number | boolean | null>>;
+  /** Folders in which included files are sought, after those beside the shader. */
+  readonly includePaths?: readonly string[];
   /** Specialization constants, overrides and function constants, by name or by id. */
   readonly constants?: Readonly<Record<string, number | boolean>>;
   readonly buffers?: Readonly<Record<string, SceneBuffer>>;

@@ -1,10 +1,12 @@
 // What `check`, `reflect` and `legalize` take, and how they read it.
 
+import { existsSync } from 'node:fs';
 import { UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { createCompilers } from '../compilers/create.js';
-import { parseShaderArgument } from '../compilers/language.js';
-import type { Language } from '../compilers/source.js';
+import { LANGUAGE_TRAITS, parseShaderArgument } from '../compilers/language.js';
+import type { Language, ShaderSource } from '../compilers/source.js';
+import { versionsOf } from '../compilers/target-environment.js';
 import { DIALECT_TRAITS } from '../dialects/dialects.js';
 import { type Diagnostic, diagnose, faultOf, summarize } from '../interface/diagnostic.js';
 import type { Stage, TargetName } from '../interface/module.js';
@@ -30,6 +32,12 @@ export interface ShaderFile {
 export type ShaderInput = string | ShaderFile;
 
 export interface ShaderOptions {
+  /** Folders in which included files are sought, after those beside the source. */
+  readonly includePaths?: readonly string[];
+  /** Of every shader that states none of its own and is not named `.spv`. Default: by the file's extension. */
+  readonly language?: Language;
+  /** What to compile for, such as `vulkan1.2` or `spv1.4`. Default: the oldest that the shader allows, from Vulkan 1.1. */
+  readonly targetEnvironment?: string;
   /** Macros for the compiler. */
   readonly defines?: Readonly<Record<string, string>>;
   /** Specialization constants, by name or by id. They matter where one is the length of an array. */
@@ -49,6 +57,22 @@ export class UnreadableShaders extends UserError {
 
 export function shaderFileOf(input: ShaderInput): ShaderFile {
   return typeof input === 'string' ? parseShaderArgument(input) : input;
+}
+
+/** The shader with the options that bear on compiling it. */
+export function withOptions<S extends ShaderFile>(shader: S, options: ShaderOptions): S & ShaderSource {
+  const { defines, includePaths, targetEnvironment } = options;
+  const language = shader.language ?? (/\.spv$/i.test(shader.file) ? undefined : options.language);
+  return { ...shader, language, defines, includePaths, targetEnvironment };
+}
+
+/** Throws for an option that is wrong whatever the shaders are. */
+export function checkOptions({ language, targetEnvironment, includePaths = [] }: ShaderOptions): void {
+  if (language !== undefined && !Object.hasOwn(LANGUAGE_TRAITS, language))
+    throw new UserError(`the language is one of ${Object.keys(LANGUAGE_TRAITS).join(', ')}, not "${language}"`);
+  if (targetEnvironment !== undefined) versionsOf(targetEnvironment);
+  const missing = includePaths.find((folder) => !existsSync(folder));
+  if (missing !== undefined) throw new UserError(`the include path ${missing} does not exist`);
 }
 
 export interface Pipeline {
@@ -94,14 +118,18 @@ function choicesOf(stages: readonly LoadedStage[], target: TargetName, room = MA
 export async function readChoices(
   inputs: readonly ShaderInput[],
   target: TargetName,
-  { defines, constants = {}, cache = true }: ShaderOptions,
+  options: ShaderOptions,
 ): Promise<Choices & { compilers: Compilers }> {
+  const { constants = {}, cache = true } = options;
+  checkOptions(options);
   if (inputs.length === 0) throw new UserError('no shader was given');
   if (!Object.hasOwn(TARGETS, target))
     throw new UserError(`the target is vulkan, webgpu, metal or moltenvk, not "${target}"`);
   const compilers = createCompilers({ cache });
   const load = createLoader(compilers);
-  const results = await Promise.allSettled(inputs.map((input) => load({ ...shaderFileOf(input), defines }, constants)));
+  const results = await Promise.allSettled(
+    inputs.map((input) => load(withOptions(shaderFileOf(input), options), constants)),
+  );
   const errors = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
   const diagnostics = errors.map((error: unknown) => {
     if (!(error instanceof ShaderError)) throw error;

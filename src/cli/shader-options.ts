@@ -1,7 +1,7 @@
 // What the commands that take FILES have in common.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type ShaderOptions, shaderFileOf } from '../api/shaders.js';
-import { languageOf } from '../compilers/language.js';
+import { type ShaderOptions, shaderFileOf, withOptions } from '../api/shaders.js';
+import { LANGUAGE_TRAITS, languageOf } from '../compilers/language.js';
 import { ensureSetUp } from '../compilers/setup/ensure.js';
 import type { Diagnostic } from '../interface/diagnostic.js';
 import { TARGET_NAMES } from '../interface/module.js';
@@ -10,6 +10,9 @@ import { EXIT } from './exit.js';
 export interface ShaderFlags {
   readonly define?: Readonly<Record<string, string>>;
   readonly constant?: Readonly<Record<string, number | boolean>>;
+  readonly includePath?: readonly string[];
+  readonly language?: ShaderOptions['language'];
+  readonly targetEnv?: string;
   readonly cache: boolean;
   readonly json?: boolean;
 }
@@ -26,10 +29,17 @@ function addConstant(argument: string, earlier: ShaderFlags['constant']): Shader
   return { ...earlier, [name]: value };
 }
 
+const addFolder = (folder: string, earlier: readonly string[] = []): string[] => [...earlier, folder];
+
 export function takeShaders(command: Command): Command {
   return command
     .argument('<files...>', "one pipeline's shaders, in any order; file:entry picks an entry point")
     .option('-D, --define <name[=value]>', 'define a macro; may be repeated', addDefine)
+    .option('-I, --include-path <dir>', 'look for included files there too; may be repeated', addFolder)
+    .addOption(
+      new Option('--language <name>', 'the language of all but .spv files').choices(Object.keys(LANGUAGE_TRAITS)),
+    )
+    .option('--target-env <name>', 'what to compile for, such as vulkan1.3 or spv1.4')
     .option('--constant <name=value>', 'set a specialization constant, by name or by id; may be repeated', addConstant)
     .option('--no-cache', 'compile afresh')
     .option('--json', 'print JSON');
@@ -42,15 +52,23 @@ export function targetOption(): Option {
 /** Also brings in the compilers, if any of the files needs one. */
 export async function shaderOptionsOf(
   files: readonly string[],
-  { define, constant, cache }: ShaderFlags,
+  { define, constant, includePath, language, targetEnv, cache }: ShaderFlags,
 ): Promise<ShaderOptions> {
-  const languages = files.map((file) => languageOf(shaderFileOf(file).file));
-  if (languages.some((language) => !['spirv', 'wgsl', 'msl'].includes(language)))
+  const options = {
+    defines: define,
+    constants: constant,
+    includePaths: includePath,
+    targetEnvironment: targetEnv,
+    language,
+    cache,
+  };
+  const shaders = files.map((file) => withOptions(shaderFileOf(file), options));
+  if (shaders.some(({ file, language = languageOf(file) }) => !['spirv', 'wgsl', 'msl'].includes(language)))
     await ensureSetUp(['shaderc', 'spirv-tools']);
-  return { defines: define, constants: constant, cache };
+  return options;
 }
 
-const UNREADABLE = new Set(['syntax', 'malformed-module', 'compile-failed', 'no-entry-point']);
+const UNREADABLE = new Set(['syntax', 'unsupported-extension', 'malformed-module', 'compile-failed', 'no-entry-point']);
 
 /** A shader that could not be read got no verdict on its interface. */
 export function exitCodeOf(ok: boolean, diagnostics: readonly Diagnostic[]): number {

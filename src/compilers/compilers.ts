@@ -11,6 +11,10 @@ export interface Compiled {
   readonly code: Code;
   /** What the user wrote, for diagnostics to point at; absent for binary SPIR-V. */
   readonly source?: SourceText;
+  /** HLSL with its includes and macros expanded. */
+  readonly preprocessed?: string;
+  /** The compiler chose some bindings, with no regard to other stages. */
+  readonly automaticBindings?: boolean;
   /** HLSL and Slang: the one entry point that this module holds. */
   readonly entry?: { readonly name: string; readonly stage: Stage };
 }

@@ -12,12 +12,12 @@ import { findProgram } from './environment.js';
 import { extensionFor, STAGE_EXTENSIONS } from './language.js';
 import { EXTRAS, OFFERS } from './setup/parts.js';
 import { remedyFor } from './setup/remedy.js';
-import type { Language } from './source.js';
+import { includeArguments, type Language } from './source.js';
 import { CompilerError, CompilerFailure, execute, inScratch, type Printed } from './tool.js';
 import type { CompilerInput, CompilerUnderTest, Translation } from './under-test.js';
 import { wordsOf } from './words.js';
 
-export const PLACEHOLDERS = ['input', 'output', 'entry', 'stage', 'hlslStage', 'defines'] as const;
+export const PLACEHOLDERS = ['input', 'output', 'entry', 'stage', 'hlslStage', 'defines', 'includes'] as const;
 export const PLACEHOLDER = /\{(\w+)\}/g;
 
 export interface CompilerSettings {
@@ -64,6 +64,10 @@ function compile(
   if (defines.length > 0 && !has('defines')) {
     throw new Unsupported(`${unit.file} has defines, and the command of ${name} has no {defines} to take them`);
   }
+  const includes = includeArguments(unit);
+  if (includes.length > 0 && !has('includes')) {
+    throw new Unsupported(`${unit.file} has include paths, and the command of ${name} has no {includes} to take them`);
+  }
   return inScratch(async (scratch) => {
     // A file is compiled where it lies, so that its includes are found.
     const input =
@@ -77,7 +81,11 @@ function compile(
     const args = command
       .slice(1)
       .flatMap((word) =>
-        word === '{defines}' ? defines : word.replace(PLACEHOLDER, (all, key) => values[key] ?? all),
+        word === '{defines}'
+          ? defines
+          : word === '{includes}'
+            ? includes
+            : word.replace(PLACEHOLDER, (all, key) => values[key] ?? all),
       );
     try {
       const stdin = has('input') ? undefined : readBytes(input, MAX_SHADER_BYTES);

@@ -99,7 +99,11 @@ async function compileText(
     }
     default: {
       const { selfContainedMsl, selfContainedWgsl } = await import('./self-contained.js');
-      const whole = { wgsl: selfContainedWgsl, msl: selfContainedMsl }[language](text, source.defines ?? {});
+      const whole = { wgsl: selfContainedWgsl, msl: selfContainedMsl }[language](
+        text,
+        source.defines ?? {},
+        source.includePaths,
+      );
       return [{ language, dialect: language, code: whole.text, source: whole }];
     }
   }

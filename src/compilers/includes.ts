@@ -19,7 +19,7 @@ export interface IncludedFile {
   guard?: string;
 }
 
-export interface Unit {
+export interface Unit extends Pick<ShaderSource, 'includePaths'> {
   /** The source itself, then all that it may include, whichever way its conditionals go. */
   readonly files: readonly IncludedFile[];
   /** False if a macro names an included file, which we then cannot know. */
@@ -83,10 +83,11 @@ function isFile(path: string): boolean {
   }
 }
 
-type UnitOptions = Pick<ShaderSource, 'virtualFiles'> & { readonly imports?: boolean };
+type UnitOptions = Pick<ShaderSource, 'virtualFiles' | 'includePaths'> & { readonly imports?: boolean };
 
-/** A quoted name is sought beside the file that includes it; then either kind beside the source. */
-export function gatherUnit(source: SourceText, { imports = false, virtualFiles }: UnitOptions = {}): Unit {
+/** A quoted name is sought beside the file that includes it; then either kind beside the source and in `includePaths`. */
+export function gatherUnit(source: SourceText, options: UnitOptions = {}): Unit {
+  const { imports = false, virtualFiles, includePaths = [] } = options;
   const root = resolve(source.file);
   const files: IncludedFile[] = [{ path: root, text: source.text, includes: new Map() }];
   const indices = new Map([[root, 0]]);
@@ -119,16 +120,16 @@ export function gatherUnit(source: SourceText, { imports = false, virtualFiles }
   for (const file of files) {
     if (!/include|import|implementing/.test(file.text)) continue;
     const code = withoutComments(file.text);
-    const folders = [dirname(file.path), dirname(root)];
+    const folders = [dirname(file.path), dirname(root), ...includePaths];
     for (const [, quoted, bracketed] of code.matchAll(INCLUDE)) {
       if (quoted !== undefined) follow(file, quoted, folders);
-      else if (bracketed !== undefined) follow(file, bracketed, [dirname(root)]);
+      else if (bracketed !== undefined) follow(file, bracketed, folders.slice(1));
       else complete = false;
     }
     if (imports) for (const name of importedNames(code)) follow(file, name, folders);
   }
   if (files.length > 1 && complete) markGuards(files);
-  return { files, complete, missing };
+  return { files, complete, missing, includePaths };
 }
 
 /** The includes and conditionals of a file's code, in order. */
@@ -171,10 +172,13 @@ export function checkIncludes({ files }: Unit, file: string, { pragmaOnce }: { r
 }
 
 /** Each name by which a compiler's message may mention the shader or a file that it includes. */
-export function filesNamedBy({ file, content, language, virtualFiles }: ShaderSource): string[] {
+export function filesNamedBy({ file, content, language, virtualFiles, includePaths }: ShaderSource): string[] {
   try {
     const text = typeof content === 'string' ? content : decodeText(content ?? readBytes(file, MAX_SHADER_BYTES));
-    const { files, missing } = gatherUnit({ file, text }, { imports: language === 'slang', virtualFiles });
+    const { files, missing } = gatherUnit(
+      { file, text },
+      { imports: language === 'slang', virtualFiles, includePaths },
+    );
     return [file, ...missing, ...files.flatMap(({ path, includes }) => [path, basename(path), ...includes.keys()])];
   } catch {
     return [file];

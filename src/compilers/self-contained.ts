@@ -22,7 +22,7 @@ type Defines = Readonly<Record<string, string>>;
 
 const LINE_BREAK = /\r\n?|\n/;
 const DEFINE = /#[ \t]*define[ \t]+(\w+)/g;
-const SYSTEM_HEADER = /^(metal_|simd\/)/;
+const SYSTEM_HEADER = /^(metal_|simd\/|TargetConditionals\.h$)/;
 
 /** WGSL has no preprocessor: each define that the text names becomes a `const`, at the end so that no line moves. */
 export function selfContainedWgsl(source: SourceText, defines: Defines): SourceText {
@@ -91,11 +91,12 @@ class Included {
  * Pastes each local header in place of its `#include` and leaves every conditional to the compiler. A header with
  * `#pragma once` or an include guard is left out where it is certain to have been included before.
  */
-export function selfContainedMsl(source: SourceText, defines: Defines): SourceText {
-  const headers = headersOf(gatherUnit(source).files, defines);
+export function selfContainedMsl(source: SourceText, defines: Defines, includePaths?: readonly string[]): SourceText {
+  const headers = headersOf(gatherUnit(source, { includePaths }).files, defines);
   const [included, budget] = [new Included(), new IncludeBudget()];
   const pieces: string[] = [];
   const lines: number[] = [];
+  const pasted: { start: number; end: number }[] = [];
   let size = 0;
 
   /** `text` starts a line and ends one. `line` is where in the source it comes from; `step` is 0 for pasted text. */
@@ -103,6 +104,7 @@ export function selfContainedMsl(source: SourceText, defines: Defines): SourceTe
     size += text.length;
     if (size > MAX_SHADER_BYTES) throw tooLarge(source.file);
     pieces.push(text);
+    if (step === 0) pasted.push({ start: size - text.length, end: size });
     const count = text.split(LINE_BREAK).length - 1;
     for (let index = 0; index < count; index++) lines.push(line + index * step);
   }
@@ -150,5 +152,5 @@ export function selfContainedMsl(source: SourceText, defines: Defines): SourceTe
 
   for (const [name, value] of Object.entries(defines)) emit(`#define ${name} ${value}\n`, 1, 0);
   paste(0, []);
-  return pieces.length === 1 ? source : { file: source.file, text: pieces.join(''), lines };
+  return pieces.length === 1 ? source : { file: source.file, text: pieces.join(''), lines, headers: pasted };
 }

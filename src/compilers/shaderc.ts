@@ -11,7 +11,7 @@ import type { Compiled } from './compilers.js';
 import { findEntries } from './entry-points.js';
 import { checkIncludes, contentOf, gatherUnit, INCLUDE, type Unit, withoutComments } from './includes.js';
 import { STAGE_EXTENSIONS, stageOf } from './language.js';
-import type { ShaderSource } from './source.js';
+import { includeArguments, type ShaderSource } from './source.js';
 import { environmentOfSource, versionsOf } from './target-environment.js';
 import { CompilerError, inScratch, readOutput, runTool, type Tool, toolNamed } from './tool.js';
 import { wordsOf } from './words.js';
@@ -23,6 +23,9 @@ const PRAGMA_STAGES = new Map<string, Stage>([
   ['tesscontrol', 'tessellation-control'],
   ['tesseval', 'tessellation-evaluation'],
 ]);
+
+/** glslang's words for a resource that has none. */
+const NEEDS_BINDING = /requires? layout\(binding=X\)/;
 
 const SHIFTS: RegisterShifts = { t: 100, s: 200, u: 300 };
 
@@ -48,6 +51,7 @@ function glslcArguments({
   defines,
   versions,
   shifts,
+  autoBind,
   preprocess,
 }: ShadercOptions): string[] {
   const hlsl = [`-fentry-point=${entryPoint}`, '-fauto-bind-uniforms', '-fhlsl-iomap', '-fhlsl-offsets'];
@@ -57,13 +61,14 @@ function glslcArguments({
     ...[`--target-env=vulkan1.${versions.vulkan}`, `--target-spv=spv1.${versions.spirv}`],
     ...Object.entries(defines).map(([name, value]) => `-D${name}=${value}`),
     ...(language === 'hlsl' ? hlsl : []),
+    ...(autoBind ? ['-fauto-bind-uniforms'] : []),
     ...Object.entries(bases ?? {}).flatMap(([kind, base]) => [`-f${kind}-binding-base`, String(base)]),
     ...(preprocess ? ['-E'] : []),
   ];
 }
 
 /** `glslc` reads copies, named by their index, so that it sees the same text and finds the same files as the library. */
-function runGlslc(tool: Tool, { files }: Unit, options: ShadercOptions): Promise<Uint8Array> {
+function runGlslc(tool: Tool, { files, includePaths }: Unit, options: ShadercOptions): Promise<Uint8Array> {
   return inScratch(async (folder) => {
     const nameOf = (index: number): string => `interstage-source-${index}`;
     for (const [index, { text, includes }] of files.entries()) {
@@ -74,7 +79,7 @@ function runGlslc(tool: Tool, { files }: Unit, options: ShadercOptions): Promise
       writeFileSync(join(folder, nameOf(index)), renamed);
     }
     try {
-      const beside = ['-I', dirname(files[0]?.path ?? '')];
+      const beside = ['-I', dirname(files[0]?.path ?? ''), ...includeArguments({ includePaths })];
       await runTool(tool, [...glslcArguments(options), ...beside, nameOf(0), '-o', 'output'], folder);
     } catch (error) {
       if (!(error instanceof CompilerError)) throw error;
@@ -91,13 +96,17 @@ function run<T extends Output>(
   unit: Unit,
   options: ShadercOptions,
   decode: (bytes: Uint8Array) => T,
+  recover?: (error: unknown) => T,
 ): Promise<T> {
   const tool = toolNamed('glslc');
-  return (unit.complete ? cache : noCache)([tool.fingerprint, options, contentOf(unit)], async () => {
+  async function compile(): Promise<T> {
     const bytes = await callLibrary(tool, (library) => ({ kind: 'shaderc', library, options, files: unit.files }));
     if (!bytes) checkIncludes(unit, unit.files[0]?.path ?? '', { pragmaOnce: false });
     return decode(bytes ?? (await runGlslc(tool, unit, options)));
-  });
+  }
+  return (unit.complete ? cache : noCache)([tool.fingerprint, options, contentOf(unit)], () =>
+    compile().catch(recover),
+  );
 }
 
 function optionsFor(
@@ -125,8 +134,14 @@ export async function compileGlsl(cache: Cache, source: ShaderSource, text: Sour
     throw new ShaderError('no-entry-point', reason, source.file);
   }
   const unit = gatherUnit(text, source);
-  const code = await run(cache, unit, optionsFor(source, unit, 'glsl', stage), wordsOf);
-  return [{ language: 'glsl', dialect: 'spirv', code, source: text }];
+  const options = optionsFor(source, unit, 'glsl', stage);
+  // Trying without first tells whether the bindings are the user's. The null is cached, as a refusal would not be.
+  const bound = await run<Uint32Array | null>(cache, unit, options, wordsOf, (error) => {
+    if (error instanceof CompilerError && NEEDS_BINDING.test(error.message)) return null;
+    throw error;
+  });
+  const code = bound ?? (await run(cache, unit, { ...options, autoBind: true }, wordsOf));
+  return [{ language: 'glsl', dialect: 'spirv', code, source: text, automaticBindings: !bound }];
 }
 
 export async function compileHlsl(cache: Cache, source: ShaderSource, text: SourceText): Promise<Compiled[]> {
@@ -137,6 +152,7 @@ export async function compileHlsl(cache: Cache, source: ShaderSource, text: Sour
       ? await run(cache, unit, { ...optionsFor(source, unit, 'hlsl', 'vertex'), preprocess: true }, decodeText)
       : text.text;
   const shifts = shiftsFor(expanded);
+  const automaticBindings = !/\bregister\s*\(|\bvk::binding\b/.test(withoutComments(expanded));
   return Promise.all(
     findEntries(expanded, source).map(async (entry): Promise<Compiled> => {
       const code = await run(
@@ -145,7 +161,15 @@ export async function compileHlsl(cache: Cache, source: ShaderSource, text: Sour
         { ...optionsFor(source, unit, 'hlsl', entry.stage, entry.name), shifts },
         wordsOf,
       );
-      return { language: 'hlsl', dialect: 'spirv', code, source: text, entry };
+      return {
+        language: 'hlsl',
+        dialect: 'spirv',
+        code,
+        source: text,
+        entry,
+        preprocessed: expanded,
+        automaticBindings,
+      };
     }),
   );
 }

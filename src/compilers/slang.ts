@@ -8,7 +8,7 @@ import { type Cache, noCache } from './cache.js';
 import type { Compiled } from './compilers.js';
 import { findEntries, HLSL_STAGES } from './entry-points.js';
 import { checkIncludes, contentOf, gatherUnit } from './includes.js';
-import type { ShaderSource } from './source.js';
+import { includeArguments, type ShaderSource } from './source.js';
 import { versionsOf } from './target-environment.js';
 import { CompilerError, inScratch, readOutput, runTool, type Tool, toolNamed } from './tool.js';
 import { withEntryName, wordsOf } from './words.js';
@@ -28,7 +28,11 @@ function runSlangc(tool: Tool, source: ShaderSource, text: string, args: string[
     const input = inPlace ? file : join(folder, `${basename(file)}.slang`);
     if (!inPlace) writeFileSync(input, text);
     try {
-      await runTool(tool, [input, ...args, '-I', dirname(file), '-o', join(folder, output)], folder);
+      await runTool(
+        tool,
+        [input, ...args, '-I', dirname(file), ...includeArguments(source), '-o', join(folder, output)],
+        folder,
+      );
     } catch (error) {
       if (error instanceof CompilerError) error.message = error.message.replaceAll(input, () => file);
       throw error;
@@ -45,7 +49,7 @@ export function compileSlang(
   dialect: Dialect,
 ): Promise<Compiled[]> {
   const tool = toolNamed('slangc');
-  const unit = gatherUnit(text, { imports: true });
+  const unit = gatherUnit(text, { imports: true, includePaths: source.includePaths });
   checkIncludes(unit, source.file, { pragmaOnce: true });
   const { name: target, read } = TARGETS[dialect];
   const output = `output.${DIALECT_TRAITS[dialect].extension}`;

@@ -1,6 +1,12 @@
+import { resolve } from 'node:path';
 import type { Stage } from '../interface/module.js';
 
 export type Language = 'glsl' | 'hlsl' | 'slang' | 'spirv' | 'spirv-assembly' | 'wgsl' | 'msl';
+
+/** The arguments with which glslc, slangc and most other compilers take `includePaths`. */
+export function includeArguments({ includePaths = [] }: Pick<ShaderSource, 'includePaths'>): string[] {
+  return includePaths.flatMap((folder) => ['-I', resolve(folder)]);
+}
 
 /** What a test file may ask of `spirv-opt`: passes alone, since it has other flags that read and write files. */
 export const OPTIMIZER_PASS = /^(-O|-Os|--[a-z][\w-]*(=.*)?)$/;
@@ -14,6 +20,8 @@ export interface ShaderSource {
   readonly firstLine?: number;
   /** For GLSL and HLSL: the text of files to include, by absolute path. They are sought before the disk. */
   readonly virtualFiles?: ReadonlyMap<string, string>;
+  /** Folders in which included files are sought, after those beside the source. */
+  readonly includePaths?: readonly string[];
   /** Default: by the file's extension. */
   readonly language?: Language;
   /** Default: by the file's extension, or by what the source says. */

@@ -24,10 +24,19 @@ export function versionsOf(environment: string): TargetVersions {
   throw new UserError(`unknown target environment "${environment}"; the known ones are ${known}`);
 }
 
+/** What glslang refuses for SPIR-V 1.3, from the latest version down. */
+const LATER_EXTENSIONS: readonly (readonly [use: RegExp, environment: string])[] = [
+  [/#\s*extension\s+GL_NV_cooperative_matrix(2|_decode_vector)\b/, 'vulkan1.3'],
+  [
+    /#\s*extension\s+GL_(EXT_(mesh_shader|ray_tracing|shared_memory_block|control_flow_attributes2)|NV_ray_tracing_motion_blur)\b/,
+    'vulkan1.1spv1.4',
+  ],
+];
+
 /** The oldest will do, and naga cannot read the `discard` of Vulkan 1.3. SPV_EXT_mesh_shader needs SPIR-V 1.4. */
 export function environmentOfSource(stage: Stage, texts: readonly string[]): string {
-  const enablesMesh = texts.some((text) => /#\s*extension\s+GL_EXT_mesh_shader\b/.test(text));
-  return stage === 'task' || stage === 'mesh' || enablesMesh ? 'vulkan1.1spv1.4' : 'vulkan1.1';
+  const [, needed] = LATER_EXTENSIONS.find(([use]) => texts.some((text) => use.test(text))) ?? [];
+  return needed ?? (stage === 'task' || stage === 'mesh' ? 'vulkan1.1spv1.4' : 'vulkan1.1');
 }
 
 /** What needs a later SPIR-V than 1.3 unless the module declares the extension, by the version that took it in. */

@@ -10,6 +10,10 @@ export interface Readable {
   readonly code: Code;
   /** What the user wrote, for diagnostics to point at. */
   readonly source?: SourceText;
+  /** HLSL with its includes and macros expanded. */
+  readonly preprocessed?: string;
+  /** The compiler chose some bindings, with no regard to other stages. */
+  readonly automaticBindings?: boolean;
   /** Values by constant id, where `specializesInterface`. */
   readonly specialization?: ReadonlyMap<number, number>;
 }
@@ -66,8 +70,8 @@ export const DIALECT_TRAITS: Readonly<Record<Dialect, DialectTraits>> = {
     bindsPerStage: false,
     statesWorkgroupSize: true,
     pointSize: 'PointSize',
-    read: async ({ code, source, specialization }, file) =>
-      (await import('./spirv/read.js')).readSpirv(wordsIn(code), file, source, specialization),
+    read: async ({ code, source, specialization, ...compiled }, file) =>
+      (await import('./spirv/read.js')).readSpirv(wordsIn(code), file, source, specialization, compiled),
     rebind: async ({ code, file }, moves) =>
       (await import('./spirv/rebind.js')).rebindSpirv(wordsIn(code), file, moves),
     writeProbe: async ({ code, file }, body) =>

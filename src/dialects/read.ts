@@ -12,5 +12,7 @@ export async function readModule(readable: Readable, file: string): Promise<Shad
 
 /** Reads what a module has been rewritten to. */
 export function rereadModule(module: ShaderModule, code: Code): Promise<ShaderModule> {
-  return readModule({ dialect: module.dialect, code, specialization: specializations.get(module) }, module.file);
+  const automaticBindings = module.entryPoints.some((each) => each.automaticBindings);
+  const specialization = specializations.get(module);
+  return readModule({ dialect: module.dialect, code, specialization, automaticBindings }, module.file);
 }

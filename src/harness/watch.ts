@@ -22,10 +22,10 @@ function stampOf(path: string): string {
   }
 }
 
-function filesOf({ file, content, language }: ScriptShader): string[] {
+function filesOf({ file, content, language, includePaths }: ScriptShader): string[] {
   try {
     const text = typeof content === 'string' ? content : decodeText(content ?? readBytes(file, MAX_SHADER_BYTES));
-    return gatherUnit({ file, text }, { imports: language === 'slang' }).files.map(({ path }) => path);
+    return gatherUnit({ file, text }, { imports: language === 'slang', includePaths }).files.map(({ path }) => path);
   } catch {
     return [file];
   }

@@ -75,6 +75,7 @@ const TABLE = {
   'unsupported-stage': { remedy: 'choose a target that has this stage', repair: 'never' },
   'no-translation': { remedy: 'check it with `--target metal`', repair: 'never' },
   syntax: { remedy: 'correct the source' },
+  'unsupported-extension': { remedy: 'do without the extension' },
   'malformed-module': { remedy: 'see what spirv-val says of the module' },
   'compile-failed': { remedy: 'correct the source' },
   'no-entry-point': { remedy: 'name a file that has an entry point', ours: true },

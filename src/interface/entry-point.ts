@@ -33,6 +33,15 @@ export interface Variable extends Declaration {
   readonly unused?: boolean;
   /** On a SPIR-V block of built-ins, or an MSL fragment input: the indices of members that are never accessed. */
   readonly unusedMembers?: readonly number[];
+  /** SPIR-V that was HLSL or Slang: its semantic, where the source or the module tells it. */
+  readonly semantic?: string;
+}
+
+/** `TEXCOORD2` is `TEXCOORD` and 2, and `COLOR` is `COLOR` and 0. */
+export function splitSemantic(semantic: string): [name: string, index: number] {
+  let end = semantic.length;
+  while (/\d/.test(semantic[end - 1] ?? '')) end--;
+  return [semantic.slice(0, end), Number(semantic.slice(end))];
 }
 
 /** An MSL parameter that points at an array of structs in a buffer: how tessellation stages pass their data. */
@@ -71,8 +80,12 @@ export interface EntryPoint {
   /** In declaration order, built-ins included, resources not. */
   readonly inputs: readonly Variable[];
   readonly outputs: readonly Variable[];
-  /** SPIR-V: what a task stage hands to a mesh stage. It has no locations. */
+  /** What a task stage hands to a mesh stage. It has no locations. */
   readonly payload?: Variable;
+  /** SPIR-V: a task stage that has a payload, and passes it in no `OpEmitMeshTasksEXT`. */
+  readonly withholdsPayload?: boolean;
+  /** SPIR-V: a mesh stage's `OutputPrimitivesEXT`. */
+  readonly maxPrimitives?: number;
   /** MSL only: every pointer to structs in a buffer whose layout is known. */
   readonly records: readonly BufferRecord[];
   readonly resources: readonly Resource[];
@@ -82,10 +95,13 @@ export interface EntryPoint {
   readonly pushConstantSize: number;
   /** The resources, the push constants and whatever else has a binding, as they are declared. */
   readonly resourceVariables: readonly ResourceVariable[];
+  /** Its compiler chose some bindings, with no regard to other stages. */
+  readonly automaticBindings?: boolean;
   /** The names of the constants that it uses and that have no default. */
   readonly requiredConstants?: readonly string[];
-  /** SPIR-V: its execution modes and its module's capabilities, by their names. */
+  /** By their names. SPIR-V: its execution modes. MSL: its attributes, its kind of patch, and `post_depth_coverage`. */
   readonly modes?: readonly string[];
+  /** SPIR-V: its module's capabilities, by their names. */
   readonly capabilities?: readonly string[];
   /** MSL: what the function constants that were given make of it. A rewrite holds for any values, and ignores this. */
   readonly specialized?: EntryPoint;

@@ -6,6 +6,8 @@ export type ShaderErrorCode =
   | 'syntax'
   /** An IO or stage attribute that parses, and that the language forbids as it is written. */
   | 'invalid-attribute'
+  /** WGSL that cannot be read without an extension that we do not know. */
+  | 'unsupported-extension'
   /** A binary module that is truncated or inconsistent. */
   | 'malformed-module'
   /** A compiler or an assembler refused the source. */

@@ -3,6 +3,8 @@ export interface SourceText {
   readonly text: string;
   /** Where includes or defines were pasted in: for each line of `text`, the line of `file` that it stands for. */
   readonly lines?: readonly number[];
+  /** The parts of `text` that were pasted in from headers, which other files may share. */
+  readonly headers?: readonly Pick<Span, 'start' | 'end'>[];
 }
 
 /** `start` and `end` index `source.text`. */

@@ -60,7 +60,8 @@ function checkCommand(words: readonly string[], place: Place): void {
       if (!PLACEHOLDERS.some((known) => known === key)) {
         throw place.at(index).error(`${whole} stands for nothing${hint(key, PLACEHOLDERS)}`);
       }
-      if (key === 'defines' && word !== whole) throw place.at(index).error(`${whole} must be an argument of its own`);
+      if ((key === 'defines' || key === 'includes') && word !== whole)
+        throw place.at(index).error(`${whole} must be an argument of its own`);
     }
   }
 }

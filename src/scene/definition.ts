@@ -129,6 +129,7 @@ const defines = may(
   ),
   'Macros for the compiler. true and false are 1 and 0.',
 );
+const includePaths = may(z.array(name), 'Folders in which included files are sought, after those beside the shader.');
 const constants = may(
   z.record(name, z.union([z.number(), z.boolean()])),
   'Specialization constants, overrides and function constants, by name or by id.',
@@ -148,6 +149,7 @@ const shader = map({
   entryPoint: may(name, 'Default: every entry point in the file.'),
   compiler,
   defines,
+  includePaths,
   constants,
   targetEnvironment: may(
     z.string().regex(/^(vulkan|spv)1\.\d(spv1\.\d)?$/, 'expected a name such as vulkan1.2 or spv1.4'),
@@ -186,6 +188,7 @@ const programKeys = {
   ),
   compiler,
   defines,
+  includePaths,
   constants,
   bind: may(
     z.array(
@@ -373,6 +376,7 @@ export const sceneDefinition = map({
   ),
   compiler,
   defines,
+  includePaths,
   constants,
   buffers: z.record(name, bytes).optional(),
   images: z.record(name, image).optional(),

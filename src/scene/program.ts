@@ -28,11 +28,12 @@ export interface StepContext {
   readonly generated?: ReadonlyMap<string, ScriptShader>;
 }
 
-type Defines = ProgramDefinition['defines'];
+/** What a shader takes from its step and its scene. */
+type Inherited = Pick<ProgramDefinition, 'defines' | 'includePaths'>;
 
 function shaderOf(
   given: string | ShaderDefinition,
-  inherited: Defines,
+  inherited: Inherited,
   resources: SceneResources,
   place: Place,
 ): ScriptShader {
@@ -43,21 +44,31 @@ function shaderOf(
     ...shader
   }: ShaderDefinition = typeof given === 'string' ? { file: given } : given;
   const defines = Object.fromEntries(
-    Object.entries({ ...inherited, ...shader.defines }).map(([name, value]) => [
+    Object.entries({ ...inherited.defines, ...shader.defines }).map(([name, value]) => [
       name,
       String(typeof value === 'boolean' ? Number(value) : (value ?? '')),
     ]),
   );
+  const includePaths = [...(shader.includePaths ?? []), ...(inherited.includePaths ?? [])].map((folder) =>
+    place.resolve(folder),
+  );
   if (source !== undefined) {
     if (named === undefined && !shader.language) throw place.error('needs a language, or a file name to tell it by');
     const file = named === undefined ? placeOf(place.origin.file, place.line) : place.resolve(named);
-    return { ...shader, file, content: source, defines, language: shader.language ?? languageAt(file, place) };
+    return {
+      ...shader,
+      file,
+      content: source,
+      defines,
+      includePaths,
+      language: shader.language ?? languageAt(file, place),
+    };
   }
   if (named === undefined) throw place.error('needs a file or a source');
   const { file, entryPoint } = parseShaderArgument(place.resolve(named));
   resources.need(file, place);
   const language = shader.language ?? languageAt(file, place);
-  return { entryPoint, ...shader, file, defines, language };
+  return { entryPoint, ...shader, file, defines, includePaths, language };
 }
 
 const languageAt = (file: string, place: Place): ScriptShader['language'] => place.attempt(() => languageOf(file));
@@ -139,6 +150,7 @@ export function programOf(definition: ProgramDefinition, context: StepContext, p
   if (Object.keys(shaders).length === 0) throw at.error('names no shaders');
   if (!list) throw new Unsupported(`the scene has no shaders for ${backend}`);
   const defines = { ...scene.defines, ...definition.defines };
+  const includePaths = [...(definition.includePaths ?? []), ...(scene.includePaths ?? [])];
   const pushed = pushConstants && bufferContents(pushConstants, place.at('pushConstants'), resources.useFile);
   if (pushed && pushed.size > MAX_PUSH_CONSTANT_BYTES) {
     throw place.at('pushConstants').error(`they are past the limit of ${MAX_PUSH_CONSTANT_BYTES} bytes`);
@@ -146,7 +158,7 @@ export function programOf(definition: ProgramDefinition, context: StepContext, p
   return {
     shaders: list.map((given, index) => {
       const generated = context.generated?.get(typeof given === 'string' ? given : (given.file ?? ''));
-      const shader = generated ?? shaderOf(given, defines, resources, at.at(index));
+      const shader = generated ?? shaderOf(given, { defines, includePaths }, resources, at.at(index));
       const name = (typeof given === 'string' ? undefined : given.compiler) ?? definition.compiler ?? scene.compiler;
       return name === undefined ? shader : { ...shader, compiler: context.compilers.get(name) };
     }),

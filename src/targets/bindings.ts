@@ -91,10 +91,24 @@ function inStage(use: Use): string {
   return `${nameOf(use)} in the ${use.entryPoint.stage} stage`;
 }
 
+/** The source may be meant for a tool that numbers all stages together. */
+const AUTOMATIC = {
+  severity: 'warning',
+  cause: 'the source gives no binding, and each stage was numbered on its own',
+  remedy: 'give each resource a binding',
+} as const;
+
+function areAutomatic({ entryPoint: a, variable }: Use, { entryPoint: b }: Use): boolean {
+  return (
+    a !== b && variable.kind !== 'push-constants' && (a.automaticBindings === true || b.automaticBindings === true)
+  );
+}
+
 function conflictFault(first: Use, second: Use, conflict: Conflict): Fault {
   const [a, b] = [first, second].map((use) => `${inStage(use)} (${kindName(use.variable)})`);
   const message = `${placeOf(first)} is both ${a} and ${b}`;
-  return { code: 'binding-conflict', message, labels: [labelOf(second), labelOf(first)], ...conflict };
+  const fault: Fault = { code: 'binding-conflict', message, labels: [labelOf(second), labelOf(first)], ...conflict };
+  return areAutomatic(first, second) ? { ...fault, ...AUTOMATIC } : fault;
 }
 
 function layoutFault(first: Use, second: Use): Fault[] {
@@ -110,6 +124,7 @@ function layoutFault(first: Use, second: Use): Fault[] {
       message: `two stages lay out ${placeOf(first)} differently: ${member(found[0], first)}, and ${member(found[1], second)}`,
       labels: [labelOf(second), labelOf(first)],
       rule: 'legal, but both stages read the same bytes',
+      ...(areAutomatic(first, second) && AUTOMATIC),
       ...(pushed && { remedy: 'declare one block in both stages, or give each stage offsets of its own' }),
     },
   ];

@@ -15,6 +15,7 @@ import { flawFaults, leafFaults } from './declarations.js';
 import { matchingFaults } from './matching.js';
 import { boundariesOf, neighbours, partOf, skipsAStage } from './order.js';
 import { pairLeaves } from './pairing.js';
+import { payloadFaults } from './payload.js';
 import type { PipelineState } from './pipeline-state.js';
 import { recordFaults, recordLinksOf, unlinkedRecordFaults } from './records.js';
 import { atEntryPoint, ownLocation, type Side, sideName, sidesOf } from './side.js';
@@ -168,6 +169,7 @@ export function pipelineFaults(
     ...entryPoints.flatMap((entryPoint) => stageFaults(entryPoint, target)),
     ...gapFaults(entryPoints),
     ...boundariesOf(entryPoints).flatMap((boundary) => matchingFaults(boundary, target, pairLeaves(boundary))),
+    ...payloadFaults(entryPoints),
     ...recordLinksOf(entryPoints).flatMap(recordFaults),
     ...unlinkedRecordFaults(entryPoints),
     ...bindingFaults(entryPoints),

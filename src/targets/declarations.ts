@@ -61,20 +61,6 @@ export function flawFaults(side: Side): Fault[] {
   });
 }
 
-/** `types` has the type of each built-in that is known to have just one. */
-export function builtInTypeFaults(side: Side, types: ReadonlyMap<string, RegExp>, rule: string): Fault[] {
-  return leafFaults(
-    side,
-    side.leaves,
-    ({ type, attributes: { builtIn = '' } }) =>
-      types.get(builtIn)?.test(typeName(type)) === false && {
-        code: 'invalid-built-in',
-        message: `${builtIn} cannot be ${typeName(type)}`,
-        rule,
-      },
-  );
-}
-
 export function typeFaults(side: Side, scalars: readonly Scalar[], rule: string): Fault[] {
   return leafFaults(side, side.leaves, ({ type, attributes, path }) => {
     const allowed = type.kind === 'vector' && scalars.includes(type.scalar) && !type.packed && type.width <= 4;

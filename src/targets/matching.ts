@@ -19,7 +19,7 @@ import {
 } from './side.js';
 import type { Target } from './target.js';
 import { HOMES } from './targets.js';
-import { isPerVertexBuiltIn } from './vulkan.js';
+import { builtInMatchingFaults } from './vulkan-built-ins.js';
 
 /** What is wrong with reading `written` as `read`, on any API. */
 export function typeFault(written: VectorType, read: VectorType): 'type-mismatch' | 'wider-input' | undefined {
@@ -93,11 +93,13 @@ function interpolationFinding(
   return { code: 'flat-on-output-only', severity: 'warning', message, rule };
 }
 
+function hasVariables({ writer, reader }: Boundary): boolean {
+  return [writer, reader].every(({ entryPoint }) => traitsOf(entryPoint).io === 'variables');
+}
+
 function pairFindings(boundary: Boundary, target: Target, output: ValueLeaf, input: ValueLeaf): Finding[] {
   const [written, read] = [output.attributes, input.attributes];
-  const variables = [boundary.writer, boundary.reader].every(
-    ({ entryPoint }) => traitsOf(entryPoint).io === 'variables',
-  );
+  const variables = hasVariables(boundary);
   const findings = [
     typeFinding(boundary, target, output, input),
     interpolationFinding(boundary, target, output, input),
@@ -158,43 +160,18 @@ export function unfedFinding({ writer, reader }: Boundary, target: Target, input
   };
 }
 
-/** Only fragment built-ins come from fixed function; the others' come from the stage before. */
-function builtInFaults({ writer, reader }: Boundary): Fault[] {
-  if (traitsOf(reader.entryPoint).io !== 'variables' || isFragmentInput(reader)) return [];
-  const [written = [], read = []] = [writer, reader].map(({ leaves }) => leaves.filter(isPerVertexBuiltIn));
-  const lacks = (leaves: Leaf[], leaf: Leaf): boolean =>
-    !leaves.some(({ attributes }) => attributes.builtIn === leaf.attributes.builtIn);
-  const lengthOf = (leaf?: Leaf): number => (leaf?.type.kind === 'array' ? leaf.type.length : Number.NaN);
-  const supplied = ({ attributes }: Leaf): number =>
-    lengthOf(written.find((each) => each.attributes.builtIn === attributes.builtIn));
-  const blocks = written.some(blockOf) && read.some(blockOf);
-  const rule = 'built-in inputs need a match in the stage before ("Built-In Interface Block")';
-  return [
-    ...leafFaults(
-      reader,
-      read.filter((leaf) => lacks(written, leaf) && (blocks || !isUnused(leaf))),
-      ({ attributes }) => ({
-        code: 'built-in-mismatch',
-        message: `the ${writer.entryPoint.stage} stage has no ${attributes.builtIn} for the ${reader.entryPoint.stage} stage to read`,
-        rule,
-      }),
-    ),
-    ...leafFaults(
-      reader,
-      read.filter((leaf) => lengthOf(leaf) > supplied(leaf) && !isUnused(leaf)),
-      (leaf) => ({
-        code: 'built-in-mismatch',
-        message: `${leaf.attributes.builtIn} is read with ${lengthOf(leaf)} elements, but written with ${supplied(leaf)}`,
-        rule,
-      }),
-    ),
-    ...leafFaults(writer, blocks ? written.filter((leaf) => lacks(read, leaf)).slice(0, 1) : [], ({ attributes }) => ({
-      code: 'built-in-mismatch',
-      severity: 'warning',
-      message: `the built-in block of the ${reader.entryPoint.stage} stage has no ${attributes.builtIn}`,
-      rule: 'the validation layers demand the same members in both built-in blocks',
-    })),
-  ];
+function crossedFinding(target: Target, input: ValueLeaf, output: ValueLeaf, namesake: ValueLeaf): Finding {
+  const [read, fed, meant] = [input, output, namesake].map((leaf) => {
+    const { semantic } = leaf.variable;
+    return `\`${leaf.path}\`${semantic && !leaf.path.endsWith(semantic) ? ` (${semantic})` : ''}`;
+  });
+  const by = input.variable.semantic && namesake.variable.semantic ? 'names or semantics' : 'names';
+  return {
+    code: 'crossed-names',
+    severity: 'warning',
+    message: `${read} is fed by ${fed}, not by ${meant}`,
+    rule: `legal, since ${target.title} does not link these by their ${by}, but almost surely wrong`,
+  };
 }
 
 /** What a wrong location can look like. */
@@ -214,12 +191,7 @@ export function matchingFaults(boundary: Boundary, target: Target, pairs: Pairs)
         ? [unfedFinding(boundary, target, input)]
         : [];
     if (output && namesake && findings.every(({ severity }) => severity === 'warning')) {
-      findings.push({
-        code: 'crossed-names',
-        severity: 'warning',
-        message: `\`${input.path}\` is fed by \`${output.path}\`, not by \`${namesake.path}\``,
-        rule: `legal, since ${target.title} does not link these by their names, but almost surely wrong`,
-      });
+      findings.push(crossedFinding(target, input, output, namesake));
     }
     const related = [output, namesake].flatMap((leaf) => (leaf ? [describe(writer, leaf)] : []));
     const undecided = input.attributes.conditional || output?.attributes.conditional;
@@ -233,5 +205,5 @@ export function matchingFaults(boundary: Boundary, target: Target, pairs: Pairs)
       return leafFaults(reader, [input], () => ({ ...finding, related, ...(cause && { cause, remedy }), ...doubt }));
     });
   });
-  return [...faults, ...builtInFaults(boundary)];
+  return hasVariables(boundary) ? [...faults, ...builtInMatchingFaults(boundary)] : faults;
 }

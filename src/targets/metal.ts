@@ -2,8 +2,8 @@
 import type { Fault } from '../interface/diagnostic.js';
 import type { Leaf } from '../interface/leaves.js';
 import { type Declaration, type Scalar, typeName } from '../interface/types.js';
+import { findBuiltIn } from './built-ins.js';
 import {
-  builtInTypeFaults,
   compositeFinding,
   dualSourceFaults,
   leafFaults,
@@ -12,10 +12,10 @@ import {
   nodeFaults,
   notFlatFinding,
   overlapFaults,
-  repeatedBuiltInFaults,
   repeats,
   typeFaults,
 } from './declarations.js';
+import { metalBuiltInFaults } from './metal-built-ins.js';
 import { memberName } from './pairing.js';
 import {
   atEntryPoint,
@@ -94,22 +94,11 @@ function nameFaults(side: Side): Fault[] {
 }
 
 function positionFaults(side: Side): Fault[] {
-  const { entryPoint, leaves } = side;
+  const { entryPoint } = side;
+  if (side.direction === 'inputs' || entryPoint.outputs.length === 0 || findBuiltIn(side, 'position')) return [];
   const rule = 'a vertex function returns void, a float4, or a struct with a float4 [[position]] (MSL 5.2.3.3)';
-  const positions = leaves.filter(({ attributes }) => attributes.builtIn === 'position');
-  if (side.direction === 'outputs' && entryPoint.outputs.length > 0 && positions.length === 0) {
-    const message = `\`${entryPoint.name}\` has no output with [[position]]`;
-    return [atEntryPoint(entryPoint, { code: 'missing-position', message, rule })];
-  }
-  return leafFaults(side, positions, (leaf): Finding | undefined => {
-    const { interpolation = 'linear', sampling = 'center' } = ownAttributes(leaf);
-    if (!isFragmentInput(side) || (interpolation === 'linear' && sampling === 'center')) return undefined;
-    return {
-      code: 'misplaced-attribute',
-      message: `\`${leaf.path}\` is the position and has an interpolation of its own`,
-      rule: 'the position allows only center_no_perspective (MSL 5.4)',
-    };
-  });
+  const message = `\`${entryPoint.name}\` has no output with [[position]]`;
+  return [atEntryPoint(entryPoint, { code: 'missing-position', message, rule })];
 }
 
 function varyingFaults(side: Side): Fault[] {
@@ -166,23 +155,10 @@ function scalarFaults(side: Side): Fault[] {
   ];
 }
 
-const BUILT_IN_TYPES = new Map([
-  ['position', /^vec4<f32>$/],
-  ['point_size', /^f32$/],
-  ['clip_distance', /^(f32$|array<f32,)/],
-  ['depth', /^f32$/],
-  ['front_facing', /^bool$/],
-]);
-
-function placementFinding(side: Side, { attributes: { builtIn, interpolant }, path }: Leaf): Finding | undefined {
-  if (interpolant && !isFragmentInput(side)) {
-    const message = `${sideName(side)} \`${path}\` is an interpolant`;
-    return { code: 'invalid-type', message, rule: 'only a fragment input can be an interpolant (MSL 2.18)' };
-  }
-  const misplaced = side.role === 'colors' ? builtIn === 'position' : builtIn === 'depth';
-  if (!misplaced) return undefined;
-  const rule = 'each stage has its own built-ins (MSL 5.2.3)';
-  return { code: 'invalid-built-in', message: `${builtIn} is not a ${sideName(side)}`, rule };
+function interpolantFinding(side: Side, { attributes, path }: Leaf): Finding | undefined {
+  if (!attributes.interpolant || isFragmentInput(side)) return undefined;
+  const message = `${sideName(side)} \`${path}\` is an interpolant`;
+  return { code: 'invalid-type', message, rule: 'only a fragment input can be an interpolant (MSL 2.18)' };
 }
 
 function declarationFaults(side: Side): Fault[] {
@@ -190,9 +166,8 @@ function declarationFaults(side: Side): Fault[] {
     ...nodeFaults(side, (node) => shapeFinding(side, node)),
     ...scalarFaults(side),
     ...(side.role === 'varyings' ? varyingFaults(side) : indexFaults(side)),
-    ...leafFaults(side, side.leaves, (leaf) => placementFinding(side, leaf)),
-    ...builtInTypeFaults(side, BUILT_IN_TYPES, 'each built-in has one type (MSL 5.2.3)'),
-    ...repeatedBuiltInFaults(side, 'a built-in is declared once in each direction (MSL 5.2.3)'),
+    ...leafFaults(side, side.leaves, (leaf) => interpolantFinding(side, leaf)),
+    ...metalBuiltInFaults(side),
   ];
 }
 

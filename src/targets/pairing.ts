@@ -3,7 +3,7 @@
 import { groupBy } from '../base/collections.js';
 import { traitsOf } from '../dialects/dialects.js';
 import type { Leaf, ValueLeaf } from '../interface/leaves.js';
-import { matchByName, segmentsOf } from './names.js';
+import { matchByExactName, matchByName, segmentsOf } from './names.js';
 import {
   type Boundary,
   cellsOf,
@@ -46,17 +46,21 @@ export function namesakes(
   { writer, reader }: Boundary,
   outputs: readonly ValueLeaf[] = writer.values,
   inputs: readonly ValueLeaf[] = reader.values,
+  match: typeof matchByName = matchByName,
 ): Pairs {
-  return matchByName(
+  return match(
     { leaves: outputs, dialect: writer.entryPoint.dialect },
     { leaves: inputs, dialect: reader.entryPoint.dialect },
   );
 }
 
-/** By name, or by order where no names match and the types line up. */
+/** By name, or by order where the types line up, no name is the same in both, and none that is alike crosses that order. */
 function pairAfresh(boundary: Boundary, outputs: readonly ValueLeaf[], inputs: readonly ValueLeaf[]): Pairs {
   const named = namesakes(boundary, outputs, inputs);
-  return named.size === 0 && typesLineUp(outputs, inputs) ? zip(outputs, inputs) : named;
+  if (named.size === inputs.length || !typesLineUp(outputs, inputs)) return named;
+  const ordered = zip(outputs, inputs);
+  const crossed = [...named].some(([input, output]) => ordered.get(input) !== output);
+  return crossed || namesakes(boundary, outputs, inputs, matchByExactName).size > 0 ? named : ordered;
 }
 
 /** The member's name, and the indices after it. */
@@ -188,7 +192,8 @@ function pairByLocation(boundary: Boundary, pairing: Pairing): void {
     const open = outputs.every(unlocated) || inputs.every(unlocated);
     // Stages that agree on some names mean different things by the names that differ.
     const isNamed = (leaf: Leaf): boolean => segmentsOf(leaf, boundary.reader.entryPoint.dialect) !== undefined;
-    const contradicted = namesakes(boundary).size > 0 && inputs.some(isNamed) && outputs.some(isNamed);
+    const exact = namesakes(boundary, undefined, undefined, matchByExactName);
+    const contradicted = exact.size > 0 && inputs.some(isNamed) && outputs.some(isNamed);
     return open && !contradicted && typesLineUp(outputs, inputs) ? zip(outputs, inputs) : [];
   });
 }

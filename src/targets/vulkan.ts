@@ -1,22 +1,18 @@
 // Vulkan 1.4, "Shader Interfaces" and the SPIR-V environment, with maintenance4 and 32 locations between stages.
 import type { Fault } from '../interface/diagnostic.js';
-import { componentCount, type Leaf, locationCount, type ValueLeaf } from '../interface/leaves.js';
+import { componentCount, isUnused, type Leaf, locationCount, type ValueLeaf } from '../interface/leaves.js';
 import { STAGES } from '../interface/module.js';
 import { type IoType, isInteger, SCALAR_BITS, type Scalar, typeName } from '../interface/types.js';
 import {
-  builtInTypeFaults,
   leafFaults,
   missingLocationFaults,
   mustBeFlat,
   nodeFaults,
   notFlatFinding,
   overlapFaults,
-  repeatedBuiltInFaults,
-  repeats,
   typeFaults,
 } from './declarations.js';
 import {
-  atLeaf,
   describe,
   type Finding,
   isFragmentInput,
@@ -27,6 +23,7 @@ import {
   spaceOf,
 } from './side.js';
 import type { Target } from './target.js';
+import { builtInLimitFaults, isPerVertexBuiltIn, vulkanBuiltInFaults } from './vulkan-built-ins.js';
 import { vulkanDemands } from './vulkan-demands.js';
 
 const NARROW: readonly Scalar[] = ['i16', 'u16', 'f16', 'i32', 'u32', 'f32'];
@@ -144,35 +141,30 @@ function indexFinding(side: Side, { attributes: { index, location }, path }: Val
   };
 }
 
-/** The built-ins that each stage before the rasterizer hands to the next. */
-export function isPerVertexBuiltIn({ attributes: { builtIn = '' } }: Leaf): boolean {
-  return ['Position', 'PointSize', 'ClipDistance', 'CullDistance'].includes(builtIn);
-}
-
-const BUILT_IN_TYPES = new Map([
-  ['Position', /^vec4<f32>$/],
-  ['FragCoord', /^vec4<f32>$/],
-  ['PointSize', /^f32$/],
-  ['FragDepth', /^f32$/],
-  ['ClipDistance', /^array<f32,/],
-  ['CullDistance', /^array<f32,/],
-  ['FrontFacing', /^bool$/],
-]);
-
-function builtInBlockFaults(side: Side): Fault[] {
-  const members = side.leaves.filter(({ attributes, steps }) => attributes.builtIn !== undefined && steps.length > 0);
-  const blocks = new Map(members.map((leaf) => [leaf.variable, leaf]));
-  const rule = 'an interface has one block of built-ins, which holds nothing else ("Built-In Interface Block")';
-  const fault = (leaf: Leaf, message: string): Fault => atLeaf(side, leaf, { code: 'invalid-built-in', message, rule });
-  return [
-    ...side.values
-      .filter(({ variable }) => blocks.has(variable))
-      .map((leaf) => fault(leaf, `\`${leaf.path}\` is in a block of built-ins`)),
-    // A mesh stage has another for its primitives.
-    ...repeats([...blocks.values()], ({ attributes }) => attributes.rate ?? 'vertex').map(([leaf]) =>
-      fault(leaf, `\`${leaf.path}\` is in a second block of built-ins`),
-    ),
-  ];
+function placementFinding(side: Side, leaf: Leaf): Finding | undefined {
+  const { path, attributes } = leaf;
+  const place = sideName(side);
+  const misplaced = (decoration: string, rule: string): Finding => ({
+    code: 'misplaced-attribute',
+    message: `${place} \`${path}\` is ${decoration}`,
+    rule,
+  });
+  if (attributes.perVertex && !isFragmentInput(side))
+    return misplaced('PerVertexKHR', `only a fragment input is ${vuid('PerVertexKHR-06777')}`);
+  if (attributes.rate === 'primitive' && !isFragmentInput(side) && place !== 'mesh output')
+    return misplaced('PerPrimitiveEXT', 'only mesh outputs and fragment inputs are (SPV_EXT_mesh_shader)');
+  if (attributes.builtIn !== undefined) return undefined;
+  if (attributes.rate === 'patch' && !['tessellation-control output', 'tessellation-evaluation input'].includes(place))
+    return misplaced('Patch', 'a patch passes only from the control stage to the evaluation stage ("Tessellation")');
+  if (side.role !== 'built-ins') return undefined;
+  const banned = place === 'compute output';
+  return {
+    code: 'invalid-built-in',
+    severity: banned && !isUnused(leaf) ? 'error' : 'warning',
+    message: `${place} \`${path}\` is not a built-in`,
+    rule: banned ? `a compute stage has no outputs ${vuid('None-04644')}` : 'no stage is at the other end of it',
+    remedy: 'make it private, or pass the value in a buffer',
+  };
 }
 
 function declarationFaults(side: Side): Fault[] {
@@ -206,16 +198,15 @@ function declarationFaults(side: Side): Fault[] {
     ...sharingFaults(side),
     ...leafFaults(side, side.leaves, (leaf) => interpolationFinding(side, leaf)),
     ...leafFaults(side, side.values, (leaf) => indexFinding(side, leaf)),
-    ...builtInTypeFaults(side, BUILT_IN_TYPES, 'each built-in has one type ("Built-In Variables")'),
-    ...builtInBlockFaults(side),
-    ...repeatedBuiltInFaults(side, `a built-in appears once in each direction ${vuid('OpEntryPoint-09658')}`),
+    ...leafFaults(side, side.leaves, (leaf) => placementFinding(side, leaf)),
+    ...vulkanBuiltInFaults(side),
   ];
 }
 
 const LOCATIONS = 32;
 
 /** Built-ins count against the limit. Only the validation layers put them after the last component in use. */
-function budgetFaults(side: Side): Fault[] {
+function roomFaults(side: Side): Fault[] {
   if (side.role !== 'varyings' || isFragmentInput(side)) return [];
   const size = (type: IoType): number =>
     type.kind === 'array' ? type.length * size(type.element) : type.kind === 'vector' ? type.width : 0;
@@ -255,7 +246,7 @@ export const vulkan: Target = {
   locationLimit: ({ role }) => (role === 'colors' ? 8 : LOCATIONS),
   declarationFaults,
   translationFaults: () => [],
-  budgetFaults,
+  budgetFaults: (side) => [...roomFaults(side), ...builtInLimitFaults(side)],
   demandsOf: vulkanDemands,
   leftoverErrors: () => [],
 };

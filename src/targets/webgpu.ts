@@ -1,6 +1,6 @@
 // WGSL's rules for entry points and WebGPU's for pipelines, with the default limits.
 import type { Fault } from '../interface/diagnostic.js';
-import type { Leaf } from '../interface/leaves.js';
+import { isUnused, type Leaf } from '../interface/leaves.js';
 import {
   type Attributes,
   type Declaration,
@@ -10,6 +10,7 @@ import {
   type StructType,
   typeName,
 } from '../interface/types.js';
+import { builtInSideFinding, builtInTypeFinding, invalidBuiltIn } from './built-ins.js';
 import {
   compositeFinding,
   dualSourceFaults,
@@ -24,35 +25,14 @@ import {
 } from './declarations.js';
 import { atEntryPoint, type Finding, isFragmentInput, type Node, ownAttributes, type Side, sideName } from './side.js';
 import type { Target } from './target.js';
+import { WEBGPU_BUILT_INS, webGpuCounterpart } from './webgpu-built-ins.js';
 
 const SCALARS: readonly Scalar[] = ['f16', 'f32', 'i32', 'u32'];
 const TYPES =
   'an input or output is an f32, f16, i32 or u32 scalar or vector (WGSL, "User-defined Inputs and Outputs")';
 const VARIABLES = 16;
 
-/** Each built-in's type, and the sides that have it. */
-const BUILT_INS: ReadonlyMap<string, readonly [type: RegExp, ...sides: string[]]> = new Map([
-  ['vertex_index', [/^u32$/, 'vertex input']],
-  ['instance_index', [/^u32$/, 'vertex input']],
-  ['position', [/^vec4<f32>$/, 'vertex output', 'fragment input']],
-  ['clip_distances', [/^array<f32, [1-8]>$/, 'vertex output']],
-  ['front_facing', [/^bool$/, 'fragment input']],
-  ['sample_index', [/^u32$/, 'fragment input']],
-  ['sample_mask', [/^u32$/, 'fragment input', 'fragment output']],
-  ['primitive_index', [/^u32$/, 'fragment input']],
-  ['frag_depth', [/^f32$/, 'fragment output']],
-  ['local_invocation_id', [/^vec3<u32>$/, 'compute input']],
-  ['global_invocation_id', [/^vec3<u32>$/, 'compute input']],
-  ['workgroup_id', [/^vec3<u32>$/, 'compute input']],
-  ['num_workgroups', [/^vec3<u32>$/, 'compute input']],
-  ['local_invocation_index', [/^u32$/, 'compute input']],
-  ['global_invocation_index', [/^u32$/, 'compute input']],
-  ['workgroup_index', [/^u32$/, 'compute input']],
-  ['subgroup_id', [/^u32$/, 'compute input']],
-  ['num_subgroups', [/^u32$/, 'compute input']],
-  ['subgroup_invocation_id', [/^u32$/, 'compute input', 'fragment input']],
-  ['subgroup_size', [/^u32$/, 'compute input', 'fragment input']],
-]);
+const BUILT_INS = 'WGSL, "Built-in Inputs and Outputs"';
 
 function shapeFinding(node: Node): Finding | undefined {
   const { declaration, depth, path } = node;
@@ -72,15 +52,11 @@ function attributeFinding(path: string, type: IoType, attributes: Attributes): F
     message: `\`${path}\` ${fault}`,
     rule: `${rule} (WGSL, "Attributes")`,
   });
-  if (builtIn !== undefined && !BUILT_INS.get(builtIn)?.[0].test(typeName(type))) {
-    const message = BUILT_INS.has(builtIn)
-      ? `${builtIn} cannot be ${typeName(type)}`
-      : `there is no built-in ${builtIn}`;
-    return {
-      code: 'invalid-built-in',
-      message,
-      rule: 'each built-in has one type (WGSL, "Built-in Inputs and Outputs")',
-    };
+  if (builtIn !== undefined) {
+    const row = WEBGPU_BUILT_INS.get(builtIn);
+    if (!row) return invalidBuiltIn(`there is no built-in ${builtIn}`, `the built-ins are listed in ${BUILT_INS}`);
+    const finding = builtInTypeFinding(builtIn, row, type, BUILT_INS);
+    if (finding) return finding;
   }
   if (invariant && builtIn !== 'position') return misplaced('is @invariant', 'only the position may be invariant');
   if (location === undefined && interpolation) return misplaced('has @interpolate', '@interpolate needs @location');
@@ -107,8 +83,8 @@ function placementFinding(side: Side, { attributes, path }: Leaf): Finding | und
     return index !== undefined && side.role !== 'colors' ? misplaced(`\`${path}\` has @blend_src`) : undefined;
   }
   if (location !== undefined) return misplaced(`\`${path}\` has both @builtin and @location`);
-  if (BUILT_INS.get(builtIn)?.includes(sideName(side)) !== false) return undefined;
-  return { code: 'invalid-built-in', message: `${builtIn} is not a ${sideName(side)}`, rule };
+  const row = WEBGPU_BUILT_INS.get(builtIn);
+  return row && builtInSideFinding(builtIn, row, side, BUILT_INS);
 }
 
 const BLEND_SOURCES =
@@ -163,8 +139,19 @@ function declarationFaults(side: Side): Fault[] {
   ];
 }
 
+/** A translator may work the value out in another way, so this is no error. A point's size is simply dropped. */
+function counterpartFinding(side: Side, leaf: Leaf): Finding | undefined {
+  const { builtIn } = leaf.attributes;
+  if (builtIn === undefined || builtIn === 'PointSize' || isUnused(leaf)) return undefined;
+  if (webGpuCounterpart(builtIn)?.[side.direction]?.includes(side.entryPoint.stage)) return undefined;
+  const message = `WGSL has no ${sideName(side)} like ${builtIn}`;
+  const rule = `a translator must emulate it or refuse it (${BUILT_INS})`;
+  return { ...invalidBuiltIn(message, rule, "pass the value in a variable of the shader's own"), severity: 'warning' };
+}
+
 function translationFaults(side: Side): Fault[] {
   return [
+    ...leafFaults(side, side.leaves, (leaf) => counterpartFinding(side, leaf)),
     ...nodeFaults(side, (node) => {
       if (node.depth > 0 || node.leaf.attributes.builtIn !== undefined) return undefined;
       if (node.declaration.type.kind !== 'struct') return compositeFinding(node, TYPES);
@@ -192,12 +179,9 @@ function translationFaults(side: Side): Fault[] {
   ];
 }
 
-const COUNTED_BUILT_INS =
-  /^(front_facing|sample_index|sample_mask|primitive_index|subgroup_invocation_id|subgroup_size|FrontFacing|SampleId|SampleMask|PrimitiveId|SubgroupLocalInvocationId|SubgroupSize)$/;
-
 function budgetFaults(side: Side): Fault[] {
   if (!isFragmentInput(side)) return [];
-  const builtIns = side.leaves.filter(({ attributes }) => COUNTED_BUILT_INS.test(attributes.builtIn ?? ''));
+  const builtIns = side.leaves.filter(({ attributes }) => webGpuCounterpart(attributes.builtIn)?.counts);
   const locations = new Set(side.values.map((leaf) => leaf.attributes.location ?? leaf)).size;
   return leafFaults(side, locations + builtIns.length > VARIABLES ? builtIns.slice(0, 1) : [], () => ({
     code: 'limit-exceeded',
@@ -208,7 +192,8 @@ function budgetFaults(side: Side): Fault[] {
 
 function locationLimit({ role, leaves }: Side): number {
   if (role === 'colors') return 8;
-  const clip = leaves.find(({ attributes }) => attributes.builtIn === 'clip_distances')?.type;
+  const distances = WEBGPU_BUILT_INS.get('clip_distances');
+  const clip = leaves.find((leaf) => webGpuCounterpart(leaf.attributes.builtIn) === distances && !isUnused(leaf))?.type;
   return VARIABLES - (clip?.kind === 'array' ? Math.ceil(clip.length / 4) : 0);
 }
 

@@ -16,6 +16,8 @@ export interface ShadercOptions {
   readonly defines: Readonly<Record<string, string>>;
   readonly versions: TargetVersions;
   readonly shifts?: RegisterShifts;
+  /** GLSL: number the resources that have no binding. HLSL's always are. */
+  readonly autoBind?: boolean;
   /** Stop after the preprocessor. */
   readonly preprocess?: boolean;
 }

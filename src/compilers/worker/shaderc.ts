@@ -112,7 +112,7 @@ const load = binder((library) => {
 type Shaderc = NonNullable<ReturnType<typeof load>>;
 
 /** The same options as `glslcArguments` gives the program. */
-function createOptions(api: Shaderc, { language, defines, versions, shifts }: ShadercOptions): Pointer {
+function createOptions(api: Shaderc, { language, defines, versions, shifts, autoBind }: ShadercOptions): Pointer {
   const options = api.createOptions();
   api.setEnvironment(options, TARGET_VULKAN, (1 << 22) | (versions.vulkan << 12));
   api.setSpirv(options, (1 << 16) | (versions.spirv << 8));
@@ -120,6 +120,7 @@ function createOptions(api: Shaderc, { language, defines, versions, shifts }: Sh
   for (const [name, value] of Object.entries(defines)) {
     api.define(options, name, Buffer.byteLength(name), value, Buffer.byteLength(value));
   }
+  if (autoBind) api.autoBind(options, true);
   if (language === 'hlsl') {
     api.setLanguage(options, LANGUAGE_HLSL);
     for (const enable of [api.autoBind, api.hlslIoMapping, api.hlslOffsets]) enable(options, true);

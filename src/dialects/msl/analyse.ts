@@ -1,4 +1,5 @@
 // All that is known of one file: its syntax, its entry points, and which structs play a part in them.
+import { groupBy } from '../../base/collections.js';
 import type { Direction } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
 import type { SourceText } from '../../interface/source.js';
@@ -56,9 +57,22 @@ export function structsIn(types: readonly MslType[], pointers = false): Set<MslS
   return structs;
 }
 
+/** The `Master` of `[[imageblock_data(Master)]]`, and the structs in it: their user names tell the members apart. */
+function masterImageblocks({ tokens, structs }: Unit): StructSyntax[] {
+  const names = new Set<string>();
+  for (const [at, { text }] of tokens.entries()) {
+    if (text === 'imageblock_data' && tokens[at + 1]?.text === '(') names.add(tokens[at + 2]?.text ?? '');
+  }
+  if (names.size === 0) return [];
+  const byName = groupBy(structs, ({ name }) => name);
+  for (const name of names)
+    for (const { members } of byName.get(name) ?? []) for (const { typeText } of members) names.add(typeText);
+  return structs.filter(({ name }) => names.has(name));
+}
+
 /** The structs whose attributes mean something, leaving out the sides that `replaced` picks. */
 export function ioStructs(
-  { entries, model }: Analysis,
+  { entries, model, unit }: Analysis,
   replaced: (entry: Entry, direction: Direction) => boolean = () => false,
 ): Set<StructSyntax> {
   const types = entries.flatMap((entry) => [
@@ -70,7 +84,7 @@ export function ioStructs(
       .filter(({ syntax, type }) => type.kind === 'opaque' || attributeOf(syntax, 'imageblock_data'))
       .map(({ type }) => type),
   ]);
-  return new Set([...structsIn(types)].map((struct) => struct.syntax));
+  return new Set([...[...structsIn(types)].map((struct) => struct.syntax), ...masterImageblocks(unit)]);
 }
 
 export function staleStructs({ unit }: Analysis, io: ReadonlySet<StructSyntax>): StructSyntax[] {

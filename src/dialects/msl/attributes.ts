@@ -13,7 +13,7 @@ export type AttributeUse = 'attribute' | 'varying' | 'color' | 'data';
 const BUILT_INS: ReadonlySet<string> = new Set(
   `amplification_count amplification_id barycentric_coord base_instance base_vertex clip_distance depth
   dispatch_quadgroups_per_threadgroup dispatch_simdgroups_per_threadgroup dispatch_threads_per_threadgroup front_facing
-  grid_origin grid_size instance_id patch_id pixel_position_in_tile pixels_per_tile point_coord point_size position
+  grid_origin grid_size imageblock_data instance_id patch_id pixel_position_in_tile pixels_per_tile point_coord point_size position
   position_in_patch primitive_culled primitive_id quadgroup_index_in_threadgroup quadgroups_per_threadgroup
   render_target_array_index sample_id sample_mask simdgroup_index_in_threadgroup simdgroups_per_threadgroup stencil
   thread_execution_width thread_index_in_quadgroup thread_index_in_simdgroup thread_index_in_threadgroup

@@ -110,6 +110,24 @@ function readInputs(inputs: readonly Candidate[], stage: Stage, body: readonly T
   });
 }
 
+function payloadOf(parameters: readonly Candidate[], body: readonly Token[], model: Model): Variable | undefined {
+  const parameter = parameters.find(({ syntax }) => attributeOf(syntax, 'payload'));
+  if (parameter?.type.kind !== 'pointer') return undefined;
+  const { name, span } = parameter.syntax;
+  const unused = !body.some(({ text }) => text === name);
+  return { name, span, unused, type: model.type(parameter.type.target(), 'data'), attributes: {} };
+}
+
+function modesOf(syntax: EntrySyntax, inputs: readonly Candidate[]): string[] {
+  const declarators = inputs.flatMap(({ syntax: input, type }) =>
+    type.kind === 'struct' ? type.fields.map((field) => field.syntax) : input,
+  );
+  return [
+    ...syntax.attributes.map(({ name, arguments: [first] }) => (name === 'patch' && first ? first.text : name)),
+    ...declarators.flatMap((each) => attributeOf(each, 'post_depth_coverage')?.name ?? []),
+  ];
+}
+
 export function readEntry(syntax: EntrySyntax, unit: Unit, root: Environment, model: Model): Entry {
   const name = unit.tokens[syntax.result.nameAt] as Token;
   if (syntax.parameters.length > MAX_INTERFACE_NODES) {
@@ -132,13 +150,16 @@ export function readEntry(syntax: EntrySyntax, unit: Unit, root: Environment, mo
   const result = environment.typeOf(syntax.result);
   const meshParameter = parameters.find(({ type }) => isClass(type, 'mesh'));
   const mesh = meshParameter?.type.kind === 'opaque' ? meshParameter.type : undefined;
+  const body = unit.tokens.slice(syntax.body.from, syntax.body.to);
   const entryPoint: EntryPoint = {
     dialect: 'msl',
     file: unit.source.file,
     name: syntax.hostName,
     stage,
     span: name,
-    inputs: readInputs([...inputs], stage, unit.tokens.slice(syntax.body.from, syntax.body.to), model),
+    inputs: readInputs([...inputs], stage, body, model),
+    payload: payloadOf(parameters, body, model),
+    modes: modesOf(syntax, [...inputs]),
     outputs:
       mesh && meshParameter
         ? meshOutputs(mesh, meshParameter.syntax, model)

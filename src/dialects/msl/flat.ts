@@ -53,6 +53,10 @@ export class FlatSide {
     ];
     const list = attributes.length > 0 ? ` [[${attributes.join(', ')}]]` : '';
     if (leaf.type.kind === 'vector') return `${this.#writer.vector(slot)} ${name}${list}`;
+    if (builtIn === 'imageblock_data') {
+      const { type, syntax } = this.#writer.origin(leaf.declarations.at(-1) ?? leaf.variable);
+      return `${this.#writer.declare(type, name, syntax.span)}${list}`;
+    }
     if (leaf.type.kind === 'array' && leaf.type.element.kind === 'vector') {
       // After the brackets, the attributes would belong to the type.
       return `${this.#writer.vector(leaf.type.element)} ${name}${list} [${leaf.type.length}]`;

@@ -1,12 +1,42 @@
 // What Metal refuses in how IO is written, though the types and attributes that come of it look right.
 import type { Flaw } from '../../interface/types.js';
 import { isBuiltIn, isInterpolation, isIoAttribute } from './attributes.js';
-import { attributeOf, type Declarator } from './syntax.js';
+import { type Attribute, attributeOf, type Declarator } from './syntax.js';
+import { spell } from './tokens.js';
 import type { MslStruct, MslType } from './types.js';
 
 const REDECLARE = { remedy: 'declare it afresh', repair: 'automatic' } as const;
 
+const textOf = ({ name, arguments: given }: Attribute): string =>
+  given.length > 0 ? `${name}(${spell(given)})` : name;
+
+/** A declaration has one attribute of each of these kinds. */
+function kindOf(attribute: Attribute): string | undefined {
+  if (isBuiltIn(attribute) || attribute.name === 'color') return 'meaning';
+  return ['attribute', 'index', 'user'].includes(attribute.name) ? attribute.name : undefined;
+}
+
+function exclusionFlaw(attributes: readonly Attribute[]): Flaw | undefined {
+  const invalid = (fault: string, rule: string): Flaw => ({ code: 'invalid-attribute', fault, rule });
+  const [depth, coverage] = ['depth', 'post_depth_coverage'].map((name) => attributeOf({ attributes }, name));
+  if (depth && !['any', 'greater', 'less'].includes(spell(depth.arguments)))
+    return invalid(`has [[${textOf(depth)}]]`, 'depth takes any, greater or less (MSL 5.2.3.5)');
+  if (coverage && !attributeOf({ attributes }, 'sample_mask'))
+    return invalid('has [[post_depth_coverage]]', 'that goes with [[sample_mask]] alone (MSL 5.2.3.4)');
+  const firsts = new Map<string | undefined, string>();
+  for (const attribute of attributes) {
+    const [kind, text] = [kindOf(attribute), textOf(attribute)];
+    const first = firsts.get(kind) ?? text;
+    if (kind && first !== text)
+      return invalid(`has both [[${first}]] and [[${text}]]`, 'these attributes exclude each other (MSL 5.2.3)');
+    firsts.set(kind, text);
+  }
+  return undefined;
+}
+
 export function declarationFlaw({ attributes, extents, nameAt }: Declarator, isInterpolant: boolean): Flaw | undefined {
+  const exclusion = exclusionFlaw(attributes);
+  if (exclusion) return exclusion;
   const interpolations = new Set(attributes.filter(isInterpolation).map(({ name }) => name));
   if (interpolations.size > (isInterpolant ? 0 : 1)) {
     return {

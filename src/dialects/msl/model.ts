@@ -23,6 +23,8 @@ function leadOf(type: MslType): number {
   return type.kind === 'array' ? (type.lead ?? 0) + leadOf(type.element) : 0;
 }
 
+const IMAGEBLOCK: IoType = { kind: 'opaque', name: 'imageblock' };
+
 export class Model {
   readonly origins = new Map<Declaration, Origin>();
   /** The declarations with an index that a function constant decides. */
@@ -40,10 +42,12 @@ export class Model {
     const [inner, implied] = unwrap(type, role);
     const attributes = { ...readAttributes(syntax, role, environment), ...implied };
     checkDepth(++this.#depth >> 1, 'types', syntax.span);
+    // An imageblock's members lie in tile memory, and are no part of the interface.
+    const isImageblock = attributes.builtIn === 'imageblock_data';
     const flaw = declarationFlaw(syntax, implied.interpolant === true);
     const declaration = {
       name: syntax.name,
-      type: this.type(inner, role),
+      type: isImageblock ? IMAGEBLOCK : this.type(inner, role),
       attributes,
       span: syntax.span,
       offset,

@@ -4,17 +4,10 @@ import type { SourceText } from '../../interface/source.js';
 import { Cursor } from './cursor.js';
 import { evaluate } from './expression.js';
 import { Macros } from './macros.js';
+import { predefinedFor, TARGET_CONDITIONALS } from './predefined.js';
 import { spell, type Token, tokenize } from './tokens.js';
 
-const PREDEFINED = [
-  '__METAL__ 1',
-  '__METAL_MACOS__ 1',
-  '__METAL_VERSION__ 310',
-  '__cplusplus 201402L',
-  'METAL_FUNC inline',
-  'METAL_CONST_ARG(name)',
-  '_Pragma(text)',
-].map((text) => tokenize({ file: '<predefined>', text }));
+const PLATFORM_HEADER = /^[<"]TargetConditionals\.h[>"]$/;
 
 const IGNORED = new Set(['', 'line', 'warning']);
 
@@ -36,7 +29,7 @@ function isTrue(line: Cursor, macros: Macros): boolean {
       answer(macros.has(line.identifier('the name of a macro').text));
       if (bracketed) line.expect(')');
     } else if (token.text.startsWith('__has_') && line.peek() === '(') {
-      answer(/^<(metal_|simd\/)/.test(spell(line.enclosed('('))));
+      answer(/^<(metal_|simd\/|TargetConditionals\.h)/.test(spell(line.enclosed('('))));
     } else {
       tokens.push(token);
     }
@@ -92,7 +85,14 @@ function directive(name: Token, line: Cursor): void {
 export function preprocess(source: SourceText): Token[] {
   const tokens = tokenize(source);
   const macros = new Macros(tokens.length);
-  for (const definition of PREDEFINED) macros.define(new Cursor(definition, definition[0] as Token));
+  // The user's own definition stands, so that `-D TARGET_OS_IPHONE=1` chooses another platform.
+  const predefine = (definitions: readonly Token[][]): void => {
+    for (const definition of definitions) {
+      const name = definition[0] as Token;
+      if (!macros.has(name.text)) macros.define(new Cursor(definition, name));
+    }
+  };
+  predefine(predefinedFor(tokens));
   const branches: Branch[] = [];
   const runs: Token[][] = [];
   // Text whose macros are still to be replaced: their arguments may have directives among them.
@@ -115,6 +115,8 @@ export function preprocess(source: SourceText): Token[] {
       run = [];
       if (name.text === 'define') macros.define(line);
       else macros.undefine(line.identifier('the name of a macro').text);
+    } else if (live && /^(include|import)$/.test(name.text) && PLATFORM_HEADER.test(spell(line.tokens.slice(1)))) {
+      predefine(TARGET_CONDITIONALS);
     } else if (live) {
       directive(name, line);
     }

@@ -3,7 +3,7 @@ import type { SourceText } from '../../interface/source.js';
 import { type Analysis, analyse, ioStructs, staleStructs } from './analyse.js';
 import { indexOf } from './attributes.js';
 import { rewriteMsl } from './rewrite.js';
-import { attributeOf, type EntrySyntax } from './syntax.js';
+import { attributeOf, type EntrySyntax, type StructSyntax } from './syntax.js';
 
 /** A constant has a default where the source asks whether it is defined. SPIRV-Cross calls the one behind `x` `x_tmp`. */
 function readConstants({ unit, root }: Analysis): PipelineConstant[] {
@@ -37,6 +37,18 @@ function requiredIn({ unit }: Analysis, { body }: EntrySyntax, constants: readon
   return names.filter((name) => words.has(name));
 }
 
+/** Whether a struct that is no entry point's IO has its attributes for another reason than that they were left behind. */
+function isMeant({ unit, entries }: Analysis, { name, span }: StructSyntax): boolean {
+  // Another file that includes the header may use it.
+  if (unit.source.headers?.some(({ start, end }) => start <= span.start && span.start < end)) return true;
+  // SPIRV-Cross keeps a mesh's built-ins in these, and keeps a vertex function's result when rasterization is off.
+  if (name.startsWith('gl_MeshPer')) return true;
+  return entries.some(
+    ({ entryPoint, syntax: { keyword } }) =>
+      keyword === 'vertex' && entryPoint.outputs.length === 0 && name === `${entryPoint.name}_out`,
+  );
+}
+
 /** `specialization` has the values of function constants, by their indices. */
 export function readMsl(source: SourceText, specialization?: ReadonlyMap<number, number>): ShaderModule<string> {
   const analysis = analyse(source);
@@ -56,6 +68,7 @@ export function readMsl(source: SourceText, specialization?: ReadonlyMap<number,
     entryPoints: entries.map((entry) => entry.entryPoint),
     constants,
     leftovers: staleStructs(analysis, ioStructs(analysis)).flatMap((syntax) => {
+      if (isMeant(analysis, syntax)) return [];
       const type = root.struct(syntax);
       return type.kind === 'struct' ? [model.struct(type, 'data')] : [];
     }),

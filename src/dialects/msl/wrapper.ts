@@ -18,8 +18,8 @@ import { isClass } from './model.js';
 import type { Declarator, EntrySyntax } from './syntax.js';
 import { braced, type Writer } from './writer.js';
 
-/** Built-ins that a fragment function's `stage_in` struct may share with the vertex output, and no parameter may be. */
-const MEMBERS_ONLY = new Set(['point_size', 'clip_distance']);
+/** Built-ins that a fragment function's `stage_in` struct may share with the stage before, and no parameter may be. */
+const MEMBERS_ONLY = new Set(['point_size', 'primitive_culled']);
 
 /** The parts of the new function, as they are gathered. */
 interface Draft {

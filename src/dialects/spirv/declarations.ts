@@ -10,6 +10,8 @@ export interface Declared {
   readonly direction: string | undefined;
   /** The N of `location = N`, if that is a plain number. */
   readonly location: number | undefined;
+  /** The word after its colon, unless that is `register` or the like. */
+  readonly semantic: string | undefined;
   /** Of a struct, a block or a variable that is declared with one; a function's parameters. */
   readonly members: readonly Declared[];
 }
@@ -34,9 +36,12 @@ interface Statement {
   members?: readonly Declared[];
   parameters?: readonly Declared[];
   typeName?: string;
+  semantic?: string;
   /** After `:` or `=`, where names are no longer declared. */
   inTail?: boolean;
 }
+
+const NO_TAIL = { inTail: false, semantic: undefined };
 
 export function findDeclarations(source: SourceText): Declarations {
   const tokens = [...source.text.matchAll(TOKEN)].filter(([text]) => !/^(\/[/*]|#|")/.test(text));
@@ -54,11 +59,14 @@ export function findDeclarations(source: SourceText): Declarations {
     return at;
   }
 
-  function declared({ words, typeName, direction, location }: Statement, members: readonly Declared[]): Declared {
+  function declared(
+    { words, typeName, direction, location, semantic }: Statement,
+    members: readonly Declared[],
+  ): Declared {
     const at = words.at(-1) ?? 0;
     const [name, start] = [textAt(at), tokens[at]?.index ?? 0];
     const span = { source, start, end: start + name.length };
-    return { name, span, typeName: typeName ?? textAt(words.at(-2) ?? -1), direction, location, members };
+    return { name, span, typeName: typeName ?? textAt(words.at(-2) ?? -1), direction, location, semantic, members };
   }
 
   function locationIn(from: number, to: number): number | undefined {
@@ -78,7 +86,7 @@ export function findDeclarations(source: SourceText): Declarations {
         const made = statement.words.length > 0 ? declared(statement, statement.members ?? []) : undefined;
         if (made && !statement.parameters) found.push(made);
         const goesOn = text === ',' && !isParameters;
-        statement = goesOn ? { ...statement, words: [], typeName: made?.typeName, inTail: false } : { words: [] };
+        statement = goesOn ? { ...statement, words: [], typeName: made?.typeName, ...NO_TAIL } : { words: [] };
       } else if (text === '(' && textAt(open - 1) === 'layout') {
         statement.words.pop();
         statement.location = locationIn(open, at) ?? statement.location;
@@ -90,9 +98,13 @@ export function findDeclarations(source: SourceText): Declarations {
       } else if (text === '{' && statement.words.length > 0) {
         const type = declared(statement, scope(open + 1, at, depth + 1));
         types.push(type);
-        statement = { ...statement, words: [], typeName: type.name, members: type.members, inTail: false };
-      } else if (text === ':' || text === '=') statement.inTail = true;
-      else if (text === 'in' || text === 'out') statement.direction = text;
+        statement = { ...statement, words: [], typeName: type.name, members: type.members, ...NO_TAIL };
+      } else if (text === '<' && /(Stream|Patch)$/.test(textAt(open - 1))) {
+        statement.typeName = textAt(open + 1);
+      } else if (text === ':' || text === '=') {
+        statement.inTail = true;
+        if (text === ':' && /^\w/.test(textAt(at + 1)) && textAt(at + 2) !== '(') statement.semantic ??= textAt(at + 1);
+      } else if (text === 'in' || text === 'out') statement.direction = text;
       else if (/^\w/.test(text) && !statement.inTail) {
         // HLSL needs no semicolon after a cbuffer, so a second word starts a new statement.
         if (statement.members && statement.words.length > 0) statement = { words: statement.words };

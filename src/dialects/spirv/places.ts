@@ -1,5 +1,6 @@
 // Where a module's variables and members are declared in the text that it was built from.
 import { groupBy } from '../../base/collections.js';
+import { splitSemantic } from '../../interface/module.js';
 import type { SourceText, Span } from '../../interface/source.js';
 import { type Declared, findDeclarations } from './declarations.js';
 import { Decoration, Op, StorageClass } from './grammar.generated.js';
@@ -10,6 +11,8 @@ export interface Places {
   entryPoint(entry: SpirvEntryPoint): Span | undefined;
   /** `struct` is the variable's type inside any arrays. */
   variable(entry: SpirvEntryPoint, variable: Id, struct: Id): Span | undefined;
+  /** What HLSL or Slang writes after the colon. */
+  semantic(entry: SpirvEntryPoint, variable: Id): string | undefined;
   struct(struct: Id): Span | undefined;
   member(struct: Id, index: number): Span | undefined;
   /** Whether a variable's place in the text, rather than in the module, gives the order of declaration. */
@@ -19,6 +22,7 @@ export interface Places {
 const NOWHERE: Places = {
   entryPoint: () => undefined,
   variable: () => undefined,
+  semantic: () => undefined,
   struct: () => undefined,
   member: () => undefined,
   ordersVariables: false,
@@ -51,6 +55,7 @@ function assemblyPlaces(module: SpirvModule, source: SourceText): Places {
   return {
     entryPoint: (entry) => spanAt(entryAt.get(entry)),
     variable: (_, variable) => near(variable, -2),
+    semantic: () => undefined,
     struct: (struct) => near(struct, -2),
     member: (struct, index) => near(struct, 1 + index),
     ordersVariables: false,
@@ -82,11 +87,14 @@ function sourcePlaces(module: SpirvModule, source: SourceText): Places {
   }
 
   /** HLSL compilers flatten a parameter into variables that are named by their paths: `input.cells[1].code`. */
-  function alongPath(entry: SpirvEntryPoint, path: string): Declared | undefined {
+  function alongPath(entry: SpirvEntryPoint, path: string, orNearest = true): Declared | undefined {
     const [head = '', ...rest] = path.split('.').map((name) => name.replace(/\[.*/, ''));
     const owner = functionOf(entry);
     let reached = RESULT.test(head) ? owner : owner?.members.find(({ name }) => name === head);
-    for (const name of rest) reached = (reached && memberOf(types.get(reached.typeName)?.[0], name)) ?? reached;
+    for (const name of rest) {
+      const member = reached && memberOf(types.get(reached.typeName)?.[0], name);
+      if (member || !orNearest) reached = member;
+    }
     return reached;
   }
 
@@ -101,6 +109,14 @@ function sourcePlaces(module: SpirvModule, source: SourceText): Places {
       if (block) blocks.set(struct, block);
       return (best(variables.get(name), variable) ?? block ?? alongPath(entry, name))?.span;
     },
+    semantic(entry, variable) {
+      const path = module.names.get(variable);
+      const semantic = alongPath(entry, path, false)?.semantic;
+      const element = /\[(\d+)\]$/.exec(path)?.[1];
+      if (semantic === undefined || element === undefined) return semantic;
+      const [name, index] = splitSemantic(semantic);
+      return `${name}${index + Number(element)}`;
+    },
     struct: (struct) => typeOf(struct)?.span,
     member: (struct, index) => memberOf(typeOf(struct), module.names.get(struct, index))?.span,
     // GLSL declares its IO outside the function, and glslang writes variables in the order of their first use.
@@ -108,7 +124,9 @@ function sourcePlaces(module: SpirvModule, source: SourceText): Places {
   };
 }
 
-export function placesIn(module: SpirvModule, source: SourceText | undefined): Places {
+export function placesIn(module: SpirvModule, source: SourceText | undefined, preprocessed?: string): Places {
   if (!source) return NOWHERE;
-  return (/^[ \t]*OpMemoryModel\s/m.test(source.text) ? assemblyPlaces : sourcePlaces)(module, source);
+  const places = (/^[ \t]*OpMemoryModel\s/m.test(source.text) ? assemblyPlaces : sourcePlaces)(module, source);
+  if (preprocessed === undefined || preprocessed === source.text) return places;
+  return { ...places, semantic: sourcePlaces(module, { file: source.file, text: preprocessed }).semantic };
 }

@@ -3,9 +3,9 @@ import { ShaderError } from '../../interface/shader-error.js';
 import type { SourceText } from '../../interface/source.js';
 import { reachableFunctions, usedVariables } from './calls.js';
 import { Constants, type Specialization } from './constants.js';
-import { Capability, Decoration, ExecutionMode, ExecutionModel } from './grammar.generated.js';
+import { Capability, Decoration, ExecutionMode, ExecutionModel, Op } from './grammar.generated.js';
 import { nameIn } from './instruction.js';
-import type { SpirvModule } from './module.js';
+import type { SpirvFunction, SpirvModule } from './module.js';
 import { inOurOrder, parseModule } from './parse.js';
 import { placesIn } from './places.js';
 import { readEntryResources } from './resources.js';
@@ -19,6 +19,13 @@ function readConstants(module: SpirvModule): PipelineConstant[] {
     const scalar = specId === undefined || !type ? undefined : scalarOf(module, type);
     return scalar ? [{ name: module.names.get(id), id: specId, scalar, hasDefault: true }] : [];
   });
+}
+
+/** The payload is the operand after the three counts of workgroups. */
+function passesPayload(functions: readonly SpirvFunction[]): boolean {
+  return functions.some(({ body }) =>
+    body.some(({ op, operands }) => op === Op.EmitMeshTasksEXT && operands.length > 3),
+  );
 }
 
 function noEntryPoint({ entryPoints: [other], file }: SpirvModule): ShaderError {
@@ -37,11 +44,12 @@ export function readSpirv(
   file: string,
   source?: SourceText,
   specialization?: Specialization,
+  { preprocessed, automaticBindings }: { readonly preprocessed?: string; readonly automaticBindings?: boolean } = {},
 ): ShaderModule<Uint32Array> {
   const code = inOurOrder(words);
   const module = parseModule(code, file);
   const constants = new Constants(module, specialization);
-  const places = placesIn(module, source);
+  const places = placesIn(module, source, preprocessed);
   const reader = new VariableReader(module, constants, places);
   const capabilities = Array.from(module.capabilities, (each) => nameIn(Capability, each));
 
@@ -56,7 +64,20 @@ export function readSpirv(
     const payload = reader.payload(usage);
     const modes = entry.modes.map(({ mode }) => nameIn(ExecutionMode, mode));
     const declared = { name: entry.name, stage, span, inputs, outputs, payload, modes, capabilities };
-    return [{ dialect: 'spirv', file, ...declared, records: [], ...resources }];
+    const maxPrimitives = entry.modes.find(({ mode }) => mode === ExecutionMode.OutputPrimitivesEXT)?.values[0];
+    const withholdsPayload = stage === 'task' && payload !== undefined && !passesPayload(functions);
+    return [
+      {
+        dialect: 'spirv',
+        file,
+        ...declared,
+        maxPrimitives,
+        withholdsPayload,
+        automaticBindings,
+        records: [],
+        ...resources,
+      },
+    ];
   });
   if (entryPoints.length === 0) throw noEntryPoint(module);
 

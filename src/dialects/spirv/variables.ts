@@ -6,11 +6,14 @@ import { type IoType, SCALAR_BITS, type Scalar, type StructType } from '../../in
 import { readDecorations } from './attributes.js';
 import { Constants, fixedIndex } from './constants.js';
 import { BuiltIn, Decoration, Op, StorageClass } from './grammar.generated.js';
-import { type Id, isAccessChain, opName } from './instruction.js';
+import { decodeString, type Id, isAccessChain, opName } from './instruction.js';
 import type { SpirvEntryPoint, SpirvFunction, SpirvModule } from './module.js';
 import type { Places } from './places.js';
 
 export const STORAGE_OF = { inputs: StorageClass.Input, outputs: StorageClass.Output } as const;
+
+/** A descriptor heap is the one built-in that is a resource. */
+const BUILT_IN_STORAGE: readonly number[] = [StorageClass.Input, StorageClass.Output, StorageClass.UniformConstant];
 
 const BFLOAT16_ENCODING = 0;
 const MAX_VECTOR_WIDTH = 4;
@@ -90,6 +93,7 @@ export class VariableReader {
         `\`${usage.entry.name}\` uses ${module.describe(unlisted)}, but OpEntryPoint does not list it`,
       );
     }
+    if (direction === 'inputs') this.refuseStrayBuiltIns(usage);
     listed.sort((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
     const variables = listed.map((id) => this.variable(id, usage, direction));
     // What has no place is a built-in, or comes from an include, which most often is at the top.
@@ -97,8 +101,18 @@ export class VariableReader {
     return variables;
   }
 
+  private refuseStrayBuiltIns({ variables }: Usage): void {
+    const { module } = this;
+    for (const id of variables) {
+      if (BUILT_IN_STORAGE.includes(module.get(id).operands[0]) || !module.decorations.has(id, Decoration.BuiltIn))
+        continue;
+      throw module.malformed(`${module.describe(id)} is a built-in, and is neither an input nor an output`);
+    }
+  }
+
   payload(usage: Usage): Variable | undefined {
-    const id = usage.entry.interface.find((each) => isPayload(this.module, each));
+    const [id, second] = usage.entry.interface.filter((each) => isPayload(this.module, each));
+    if (second) throw this.module.malformed(`\`${usage.entry.name}\` lists more than one task payload`);
     return id === undefined ? undefined : this.variable(id, usage, 'inputs');
   }
 
@@ -110,6 +124,7 @@ export class VariableReader {
     const { pointee } = module.pointerOf(id);
     const struct = module.innermostElement(pointee);
     const span = this.places.variable(usage.entry, id, struct);
+    const semantic = this.semantic(id, usage);
     const outer = module.type(pointee);
     const isArrayed = this.isArrayed(id, struct, usage.stage, direction);
     const vertices = isArrayed && outer.kind === 'array' ? outer : undefined;
@@ -121,12 +136,21 @@ export class VariableReader {
       type,
       ...readDecorations(module.decorations.all(id)),
       ...(span && { span }),
+      ...(semantic && { semantic }),
       ...(isArrayed && { arrayed: vertices ? this.constants.arrayLength(vertices.length) : 'missing' }),
       ...(!usage.variables.has(id) && module.get(id).operands.length === 1 && { unused: true }),
       ...(isBuiltInBlock && { unusedMembers: used ? [...type.members.keys()].filter((at) => !used.has(at)) : [] }),
     };
     ids.set(variable, id);
     return variable;
+  }
+
+  /** DXC names a variable after its semantic, and several compilers can write it as a decoration. */
+  private semantic(id: Id, { entry }: Usage): string | undefined {
+    const { decorations, names } = this.module;
+    const written = decorations.all(id).find(({ decoration }) => decoration === Decoration.UserSemantic);
+    if (written) return decodeString(written.values);
+    return /^(?:in|out)\.var\.(\w+)$/.exec(names.get(id))?.[1] ?? this.places.semantic(entry, id);
   }
 
   private isArrayed(id: Id, struct: Id, stage: Stage, direction: Direction): boolean {

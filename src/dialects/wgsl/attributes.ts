@@ -38,6 +38,8 @@ const BUILT_IN_EXTENSIONS = new Map([
   ['num_subgroups', 'subgroups'],
 ]);
 
+const BARYCENTRICS = 'chromium_experimental_barycentric_coord';
+
 export type Written = ReadonlyMap<string, AttributeElem>;
 
 export function attributeName({ attribute }: AttributeElem): string {
@@ -103,6 +105,8 @@ function otherAttributes(resolver: Resolver, written: Written): Attributes {
   const builtIn = written.get('builtin');
   if (builtIn?.attribute.kind === '@builtin') {
     attributes.builtIn = builtIn.attribute.param.name;
+    if (attributes.builtIn === 'barycentric_coord' && unit.enabled.has(BARYCENTRICS))
+      fail(unit, builtIn, `the extension \`${BARYCENTRICS}\` is experimental`, 'unsupported-extension');
     const extension = BUILT_IN_EXTENSIONS.get(attributes.builtIn);
     if (extension) needExtension(unit, extension, `\`@builtin(${attributes.builtIn})\``, builtIn);
   }

@@ -21,6 +21,8 @@ export class WgslInterface {
   readonly helpers: FnElem[] = [];
   /** Their parameters and results that carry IO attributes. */
   readonly strays: Declaration[] = [];
+  /** The `less` of `@builtin(frag_depth, less)`. */
+  readonly depthModes = new Map<Declaration, string>();
 
   constructor(source: SourceText) {
     this.unit = parseWgsl(source);
@@ -75,12 +77,13 @@ export class WgslInterface {
     range: Range,
   ): Declaration {
     if (!type) return fail(this.unit, range, `\`${name}\` has no type`);
-    return {
-      name,
-      type: this.ioType(this.resolver.typeOf(type)),
-      attributes: ioAttributes(this.resolver, writtenOn(this.unit, place, attributes)),
-      span: spanOf(this.unit, range),
-    };
+    const ioType = this.ioType(this.resolver.typeOf(type));
+    const written = writtenOn(this.unit, place, attributes);
+    const span = spanOf(this.unit, range);
+    const declaration = { name, type: ioType, attributes: ioAttributes(this.resolver, written), span };
+    const depthMode = this.unit.depthModes.get(written.get('builtin')?.start ?? -1);
+    if (depthMode) this.depthModes.set(declaration, depthMode);
+    return declaration;
   }
 
   private inputs(parameters: FnElem['params']): Variable[] {

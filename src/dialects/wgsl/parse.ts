@@ -14,11 +14,13 @@ import {
 import { ShaderError, type ShaderErrorCode } from '../../interface/shader-error.js';
 import type { SourceText, Span } from '../../interface/source.js';
 import type { Range } from '../text/edits.js';
+import { IMPLIED_EXTENSIONS } from './extensions.js';
+import { type Plain, plainWgsl } from './plain.js';
 
 export type Global = AliasElem | ConstElem | FnElem | GlobalVarElem | OverrideElem | StructElem;
 export type Node = Exclude<AbstractElem, { kind: 'synthetic' }>;
 
-export interface Unit {
+export interface Unit extends Pick<Plain, 'depthModes'> {
   readonly source: SourceText;
   /** In source order. */
   readonly globals: ReadonlyMap<string, Global>;
@@ -139,8 +141,8 @@ function mentionsOf(source: SourceText, global: Global, globals: ReadonlyMap<str
   return mentions;
 }
 
-function declarationsOf(source: SourceText): AbstractElem[] {
-  const module = { modulePath: 'package::main', debugFilePath: source.file, src: source.text };
+function declarationsOf(source: SourceText, text: string): AbstractElem[] {
+  const module = { modulePath: 'package::main', debugFilePath: source.file, src: text };
   let diagnostics: WeslParseError['diagnostics'];
   let declarations: AbstractElem[] = [];
   try {
@@ -158,10 +160,22 @@ function declarationsOf(source: SourceText): AbstractElem[] {
   return fail({ source }, first, first.message.replace(/^./, (letter) => letter.toLowerCase()).replace(/!$/, ''));
 }
 
+/** Most text needs nothing, and is spared the pass that makes it plain. */
+function plainDeclarationsOf(source: SourceText): [AbstractElem[], Unit['depthModes']] {
+  try {
+    return [declarationsOf(source, source.text), new Map()];
+  } catch (error) {
+    if (!(error instanceof ShaderError) || error.code !== 'syntax') throw error;
+    const { text, depthModes } = plainWgsl(source);
+    return [declarationsOf(source, text), depthModes];
+  }
+}
+
 export function parseWgsl(source: SourceText): Unit {
+  const [declarations, depthModes] = plainDeclarationsOf(source);
   const globals = new Map<string, Global>();
   const enabled = new Set<string>();
-  for (const node of declarationsOf(source)) {
+  for (const node of declarations) {
     switch (node.kind) {
       case 'alias':
       case 'const':
@@ -177,10 +191,10 @@ export function parseWgsl(source: SourceText): Unit {
       default:
         forEachNode(node, (inner) => refuseWesl(source, inner));
         if (node.kind === 'directive' && node.directive.kind === 'enable') {
-          for (const { name } of node.directive.extensions) enabled.add(name);
+          for (const { name } of node.directive.extensions) enabled.add(name).add(IMPLIED_EXTENSIONS.get(name) ?? name);
         }
     }
   }
   const mentions = new Map([...globals.values()].map((global) => [global, mentionsOf(source, global, globals)]));
-  return { source, globals, enabled, mentions };
+  return { source, globals, enabled, mentions, depthModes };
 }

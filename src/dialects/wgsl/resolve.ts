@@ -141,8 +141,13 @@ export class Resolver {
   }
 
   private predeclared(name: RefIdent, parameters: ExpressionElem[] | undefined, node: Range): Type {
+    if (name.originalName === 'buffer') return this.buffer(parameters?.[0]);
     if (!stdType(name.originalName) || stdEnumerant(name.originalName)) this.fail(node, 'is not a known type');
     if (/^(f16|(vec|mat)[\dx]+h)$/.test(name.originalName)) needExtension(this.unit, 'f16', name.originalName, node);
+    if (name.originalName === 'atomic' && parameters?.[0] && this.unit.enabled.has('atomic_vec2u_min_max')) {
+      // `wesl`'s atomics hold scalars alone.
+      return { kind: 'atomic', elem: this.typeOf(parameters[0]) } as Type;
+    }
     const templateParams = parameters?.flatMap((parameter, index) => {
       if (name.originalName === 'array' && index === 1) {
         // Only a workgroup array can be sized by an override, and its length does not matter here.
@@ -155,6 +160,13 @@ export class Resolver {
     });
     const type = resolveTypeRef({ kind: 'type', name, templateParams, ...NOWHERE }, this.context);
     return type.kind === 'unknown' ? this.fail(node, 'lacks a valid template list') : type;
+  }
+
+  /** Bytes with no type, which `wesl` lacks. Words that are no plain values have their layout and are no IO either. */
+  private buffer(size: ExpressionElem | undefined): Type {
+    const bytes = size && !this.mentionsOverride(size) ? this.integerOf(size, "a buffer's size", 1) : undefined;
+    const elem: Type = { kind: 'atomic', elem: { kind: 'scalar', scalar: 'u32' } };
+    return { kind: 'array', elem, count: bytes && Math.ceil(bytes / 4) };
   }
 
   private mentionsOverride(root: ExpressionElem): boolean {

@@ -78,7 +78,10 @@ class Wrapper {
   }
 
   private declare(slot: Slot, name: string): string {
-    return `${spellAttributes(slot.attributes)} ${name}: ${spellType(this.module, slotType(slot))}`;
+    const leaf = leafOf(slot);
+    const mode = this.module.depthModes.get(leaf.declarations.at(-1) ?? leaf.variable);
+    const attributes = mode ? { ...slot.attributes, builtIn: `${slot.attributes.builtIn}, ${mode}` } : slot.attributes;
+    return `${spellAttributes(attributes)} ${name}: ${spellType(this.module, slotType(slot))}`;
   }
 
   private keptInputs(): { parameters: string[]; values: string[] } {

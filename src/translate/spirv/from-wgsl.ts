@@ -10,6 +10,7 @@ const NAGA_LACKS = [
   /is a pointer of space .* which can't be passed into functions/,
   /Alignment requirements for address space Uniform are not met/,
   /does not support assignments to swizzles/,
+  /no definition in scope for identifier: `(buffer|bufferView|bufferArrayView|bufferLength)`/,
 ];
 
 /** Its quotation of the source says nothing of the cause. */
@@ -28,7 +29,8 @@ export async function withOverrides({ module, entryPoint, constants }: StageShad
 
 /** The stage's module as SPIR-V, with its constants built in, since naga writes no overrides. */
 export async function wgslAsSpirv(shader: StageShader, compilers: Compilers): Promise<Uint32Array> {
-  const text = await withOverrides(shader);
+  const { plainWgsl } = await import('../../dialects/wgsl/plain.js');
+  const { text } = plainWgsl({ file: shader.module.file, text: await withOverrides(shader) }, true);
   try {
     return await compilers.wgslToSpirv(text, shader.module.file);
   } catch (error) {

@@ -127,12 +127,12 @@ it('a mutated shader is read and legalized, or refused with a diagnostic', async
           await legalizePipeline(stagesOf(words.join('')), 'metal');
           outcomes.add('legal');
         } catch (error) {
-          if (error.name !== 'ShaderError' && error.name !== 'Refusal' && error.name !== 'UserError') throw error;
+          if (error.name !== 'ShaderError' && error.name !== 'LegalizeError' && error.name !== 'UserError') throw error;
           outcomes.add(error.name);
         }
       },
     ),
     { seed: 3, numRuns: 1500 },
   );
-  expect([...outcomes]).toEqual(expect.arrayContaining(['legal', 'ShaderError', 'Refusal']));
+  expect([...outcomes]).toEqual(expect.arrayContaining(['legal', 'ShaderError', 'LegalizeError']));
 });

@@ -17,7 +17,7 @@ struct Paint {
     Ink ink [[color(1) /* the second target */]]; // wrapped
     float z [[depth(greater)]];
 };
-[[early_fragment_tests]] fragment Paint fs(float4 at [[position]], // where
+[[host_name("fs")]] fragment Paint fs(float4 at [[position]], // where
                   const device float* [[buffer(2)]], texture2d<float> t [[texture(0)]])
 { /* [[color(0)]] */ return Paint{{at}, 1}; } // done
 `;
@@ -36,7 +36,7 @@ struct fs_out
     float z [[depth(greater)]];
 };
 
-[[early_fragment_tests]] fragment fs_out fs(float4 at [[position]], const device float* unnamed [[buffer(2)]], texture2d<float> t [[texture(0)]])
+[[host_name("fs")]] fragment fs_out fs(float4 at [[position]], const device float* unnamed [[buffer(2)]], texture2d<float> t [[texture(0)]])
 {
     auto result = fs_inner(at, unnamed, t);
     fs_out outputs = {};

@@ -112,6 +112,7 @@ void Shading::gatherInputs(Fragment& fragment) const {
         value = floats((at.x - primitive.center.x) / primitive.size + 0.5,
                        (at.y - primitive.center.y) / primitive.size + 0.5);
         break;
+      case Role::point_size: value = floats(primitive.size); break;
       case Role::primitive_id: value = uints(primitive.id); break;
       case Role::sample_id: value = uints(sample); break;
       case Role::sample_mask: value = uints(fragment.covered); break;
