@@ -40,9 +40,11 @@ export function adaptToVulkan(
 ): Uint32Array {
   const module = parseModule(words, entryPoint.file);
   const entry = entryOf(module, entryPoint);
+  // A driver may compile every entry point, and SwiftShader crashes on some mixtures of them.
+  module.entryPoints = [entry];
+  removeDeadCode(module, entry);
   // naga lays out every array and struct, and workgroup memory may have no layout (VUID-StandaloneSpirv-None-10684).
   if (module.variables(StorageClass.Workgroup).some(({ id }) => isAggregate(module, module.pointerOf(id).pointee))) {
-    module.entryPoints = [entry];
     confineLayouts(module);
     removeDeadCode(module, entry);
   }
