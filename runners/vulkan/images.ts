@@ -112,6 +112,11 @@ export function createImage(
   const usage = needs.reduce((bits, [bit]) => bits | bit, 0);
   const flags = uses.has('cube') ? VK.IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0;
   checkShape(adapter, image, usage, flags);
+  // However little of it is drawn to (VUID-VkImageCreateInfo-usage-00964).
+  if (uses.has('attachment') || uses.has('resolve')) {
+    adapter.checkLimit(`the width of the target "${source.label}"`, width, 'maxFramebufferWidth');
+    adapter.checkLimit(`the height of the target "${source.label}"`, height, 'maxFramebufferHeight');
+  }
   const info = pack('VkImageCreateInfo', {
     flags,
     imageType: IMAGE_TYPES[source.dimension],

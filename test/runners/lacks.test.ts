@@ -150,6 +150,10 @@ const FOUND_AHEAD = {
       { buffers: { far: { type: 'u32', series: { from: 2 ** 24 }, count: 3 } } },
     ),
     viewportBoundsRange: after({ viewport: [8190, 0, 4, 4] }),
+    maxFramebufferWidth: after(
+      { targets: ['wide'], size: [1, 1] },
+      { images: { wide: { format: 'r8unorm', size: [5000, 1] } } },
+    ),
     maxFramebufferLayers: after(
       { targets: ['layers'] },
       { images: { layers: { format: 'r8unorm', size: [1, 1, 300] } } },
