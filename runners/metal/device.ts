@@ -76,10 +76,9 @@ export function openGpu(library: MetalLibrary, pattern: string | undefined): Gpu
   const runtime = new Runtime(library.objc);
   return runtime.scope(() => {
     const found = findDevices(runtime, library).map((id) => ({ id, device: { name: nameOf(id), kind, driver } }));
-    const { id, device } = chooseDevice(found, pattern);
+    const { id, device, candidates } = chooseDevice(found, pattern);
     const families = Object.keys(CONSTANTS.MTLGPUFamily) as Constant<'MTLGPUFamily'>[];
     const features = families.filter((family) => id.send('supportsFamily:', family));
-    const candidates = found.map((each) => each.device);
     const report = {
       device,
       candidates,

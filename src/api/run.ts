@@ -8,7 +8,7 @@ import { gatherScenes, type SceneInput } from './scenes.js';
 
 /** Each is the flag of `interstage run` that has its name. */
 export interface SessionOptions {
-  /** A regular expression for the device's name or driver. */
+  /** The device's name, or a part of or a regular expression for its name or driver. */
   readonly device?: string;
   readonly requireHardware?: boolean;
   /** Default: true. */
