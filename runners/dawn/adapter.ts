@@ -1,7 +1,8 @@
 // Chooses an adapter and opens a device on it.
-import { create } from 'webgpu';
+
 import { chooseDevice, type Device, type DeviceReport, messageOf } from '../../src/job/runner.js';
 import { leaveWorkingFolder } from '../common/folder.js';
+import { create } from './webgpu.js';
 
 /** The limits that decide whether a stage interface is legal. They stay at WebGPU's defaults, as in the checker. */
 const INTERFACE_LIMITS = new Set(['maxInterStageShaderVariables', 'maxVertexAttributes', 'maxColorAttachments']);

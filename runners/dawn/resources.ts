@@ -1,5 +1,5 @@
 // The buffers, textures and samplers of one job.
-import { globals } from 'webgpu';
+
 import { formatOf } from '../../src/job/formats.js';
 import type { AddressMode, Job, JobBuffer, JobImage, JobSampler } from '../../src/job/job.js';
 import { required, Unsupported } from '../../src/job/runner.js';
@@ -7,6 +7,7 @@ import { alignUp } from '../common/layout.js';
 import { type BufferUse, type ImageUse, usageFlags, usageOf } from '../common/usage.js';
 import { checked, gist } from './device.js';
 import { checkRequirement, lacks, textureFormat } from './support.js';
+import { globals } from './webgpu.js';
 
 export const {
   GPUBufferUsage: BufferUsage,
