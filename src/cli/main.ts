@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, Unsupported, UserError } from '../base/errors.js';
 import { causeOf, packagePath, systemFailureOf } from '../base/files.js';
 import { EXIT } from './exit.js';
+import { expandGlobs } from './globs.js';
 
 /** Each has a file of its name here, loaded only when it is called. */
 const COMMANDS: Readonly<Record<string, string>> = {
@@ -31,7 +32,7 @@ async function main(): Promise<void> {
     const command = program.command(name).description(summary);
     if (name !== (first === 'help' ? second : first)) continue;
     const file: CommandFile = await import(`./${name}.js`);
-    file.define(command);
+    file.define(command.hook('preAction', expandGlobs));
   }
   await program.parseAsync();
 }
