@@ -44,6 +44,8 @@ const TASKS = {
   'gpu-test': gpuTest,
   bench: (args) => bench('amber', args),
   'bench:interfaces': (args) => bench('interfaces', args),
+  'test:windows': (args) => become('scripts/systems/windows.js', args),
+  'test:arm64': (args) => become('scripts/systems/arm64.js', args),
 };
 
 try {
