@@ -1,7 +1,7 @@
 // One runner in a child process. A crash or a hang costs the job that was running; the rest go to a fresh process.
 import type { ChildProcess } from 'node:child_process';
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf, Unsupported } from '../base/errors.js';
+import { messageOf, NoDevice } from '../base/errors.js';
 import { adopt, guardIfSlow, killTree } from '../base/process-tree.js';
 import type { Job, Outcome } from '../job/job.js';
 import type { DeviceReport, RunnerMessage } from '../job/runner.js';
@@ -38,7 +38,7 @@ function deadline(milliseconds: number, expire: () => void): () => void {
 }
 
 /** A runner died or hung before it had opened a device. Another try may succeed. */
-class FalseStart extends Unsupported {}
+class FalseStart extends NoDevice {}
 
 class Child {
   readonly #process: ChildProcess;
@@ -83,7 +83,7 @@ class Child {
     if (pid !== undefined && exitCode === null && signalCode === null) killTree(pid);
   }
 
-  /** Rejects with `Unsupported` where the runner has no device, dies or hangs. */
+  /** Rejects with `NoDevice` where the runner has no device, dies or hangs. */
   async ready(timeout: number): Promise<DeviceReport> {
     let cancel = (): void => {};
     const first = await new Promise<RunnerMessage | string>((resolve) => {
@@ -95,8 +95,9 @@ class Child {
     if (typeof first !== 'string' && first.kind === 'ready') return first.report;
     this.kill();
     await this.ended;
-    if (typeof first !== 'string' && first.kind === 'unavailable') throw new Unsupported(first.reason);
-    throw new FalseStart(`the runner ${first} before it opened a device\n${this.takeOutput()}`.trim());
+    if (typeof first !== 'string' && first.kind === 'unavailable') throw new NoDevice(first.reason, first);
+    const reason = `the runner ${first} before it opened a device\n${this.takeOutput()}`.trim();
+    throw new FalseStart(reason, { broken: true });
   }
 }
 
@@ -121,7 +122,7 @@ export class RunnerProcess {
   #stopped = false;
   #cancelDeadline = (): void => {};
 
-  /** Rejects with `Unsupported`, saying why, where the backend has no device. */
+  /** Rejects with `NoDevice`, saying why, where the backend has no device. */
   static async start(launch: Launch, signal?: AbortSignal): Promise<RunnerProcess> {
     for (let attempt = 1; ; attempt++) {
       signal?.throwIfAborted();
