@@ -81,7 +81,7 @@ export class Baseline {
   /** Scenes that were not run keep their entries, and so does a flake: one run cannot show that it is mended. */
   #record(results: readonly Result[]): void {
     this.#sections = readSections(this.file, true);
-    for (const { scene, backend, device, status } of results) {
+    for (const { scene, backend, device, status } of results.filter(({ missingTool }) => !missingTool)) {
       let section = this.#sectionFor(backend, device);
       if (!section || (section.driver ?? device.driver) !== device.driver) {
         section = { backend, device: device.name, driver: device.driver, scenes: new Map(section?.scenes) };

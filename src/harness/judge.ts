@@ -1,6 +1,6 @@
 // From what happened to a verdict. If the outcome is unknown, the verdict is not a pass.
 
-import { required, Unsupported, UserError } from '../base/errors.js';
+import { MissingTool, required, Unsupported, UserError } from '../base/errors.js';
 import { systemFailureOf } from '../base/files.js';
 import { type CompareContext, compare } from '../compare/compare.js';
 import type { Mismatch } from '../compare/expectation.js';
@@ -39,6 +39,7 @@ const LONGEST_COMPLAINT = 16_384;
 /** The verdict on a scene that threw. */
 export function verdictOn(error: unknown): Verdict {
   if (error instanceof Unsupported) return { status: 'skip', message: error.message };
+  if (error instanceof MissingTool) return { status: 'error', message: error.message, missingTool: true };
   if (error instanceof SceneError) return { status: 'error', message: error.message, line: error.line };
   if (error instanceof UserError) return { status: 'error', message: error.message };
   const bug = `this is a bug in interstage: ${error instanceof Error ? error.stack : error}`;

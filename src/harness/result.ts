@@ -39,6 +39,8 @@ export interface Verdict {
   /** After a crash or a timeout: the last that the runner wrote. */
   readonly output?: string;
   readonly mismatches?: readonly Mismatch[];
+  /** It needs a tool that set-up brings and that is not installed, so the status says nothing of the scene. */
+  readonly missingTool?: boolean;
 }
 
 export interface Result extends Verdict {

@@ -6,7 +6,7 @@ export type Outcome = Omit<Result, 'scene' | 'backend' | 'device'>;
 
 /** Why a run with no fault in it is still no pass. A report must show these, or it would look green. */
 export function gapsOf({ results, planned, stopped, missing = [], shard }: Run): string[] {
-  const gaps = [...missing];
+  const gaps = [...missing, ...new Set(results.flatMap(({ missingTool, message }) => (missingTool ? message : [])))];
   if (stopped) {
     const cause = stopped === 'bail' ? 'the run stopped at the first fault' : 'the run was interrupted';
     gaps.push(`${cause}: ${planned - results.length} of ${planned} did not run`);

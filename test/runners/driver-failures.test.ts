@@ -1,6 +1,7 @@
 // A driver's failure is a fault, in its own words.
 import { describe, expect, test } from 'vitest';
 import { Harness } from '../../src/harness/harness.js';
+import { cli, folderWith } from '../harness/support.js';
 import { imitate } from './devices/imitation.js';
 import { choose, compute, drawing, runScenes, storing } from './devices/scenes.js';
 
@@ -61,5 +62,12 @@ describe.runIf(process.platform === 'linux')('an imitated driver', { timeout: 60
       await imitate({ failure: { command: 'vkCreateDevice', result: INITIALIZATION_FAILED, words: 'no firmware' } }),
     );
     await expect(Harness.open('vulkan')).rejects.toThrow(/does not open.*INITIALIZATION_FAILED.*no firmware/s);
+  });
+
+  test('a run that names no backend does not go on without a device that is there', async () => {
+    const at = folderWith({ 'a.scene.json': JSON.stringify(WGSL) });
+    const variables = await imitate({ failure: { command: 'vkCreateDevice', result: INITIALIZATION_FAILED } });
+    const { code, stderr } = await cli(['run', 'a.scene.json'], at(), variables);
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/does not open.*`--backend metal` runs without it/s)]);
   });
 });
