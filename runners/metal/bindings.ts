@@ -1,20 +1,28 @@
-// Turns a program's bindings into entries of each stage's buffer, texture and sampler tables.
+// Turns a program's bindings into entries of each stage's buffer, texture and sampler tables, and of its argument buffers.
 import { texelLayout } from '../../src/job/formats.js';
 import type { Binding, Descriptor, Program, Stage, ViewDimension } from '../../src/job/job.js';
 import { required, Unsupported } from '../../src/job/runner.js';
 import { alignUp } from '../common/layout.js';
+import { type ArgumentBuffer, createArgumentBuffer, type Tables } from './argument-buffers.js';
 import type { Constant } from './constants.js';
 import { blit } from './device.js';
+import type { StageEncoder } from './encoders.js';
 import { checkReadWrite, pixelFormat } from './formats.js';
 import type { Id } from './objc.js';
 import { createBuffer, type Resources } from './resources.js';
 
-/** One stage's tables on an encoder. */
-export interface Tables {
-  buffer(buffer: Id<'MTLBuffer'>, offset: number, index: number): void;
-  texture(texture: Id<'MTLTexture'>, index: number): void;
-  sampler(sampler: Id<'MTLSamplerState'>, index: number): void;
+/** One descriptor's place in one table. */
+interface Entry {
+  readonly binding: Binding;
+  readonly resource?: Id<'MTLBuffer'> | Id<'MTLTexture'>;
+  apply(tables: Tables & Partial<ArgumentBuffer>): void;
 }
+
+const USAGES: Readonly<Record<Binding['access'], readonly Constant<'MTLResourceUsage'>[]>> = {
+  read: ['Read'],
+  write: ['Write'],
+  'read-write': ['Read', 'Write'],
+};
 
 const VIEW_TYPES: Readonly<Record<ViewDimension, Constant<'MTLTextureType'>>> = {
   '1d': 'Type1D',
@@ -54,7 +62,7 @@ function viewOf(resources: Resources, binding: Binding, descriptor: Descriptor):
 /** Made before a pass begins, since texel buffers need a pass of their own. */
 export class Bindings {
   readonly #resources: Resources;
-  readonly #entries: { readonly stages: readonly Stage[]; readonly apply: (tables: Tables) => void }[] = [];
+  readonly #entries: Entry[] = [];
   readonly #copiesBack: (() => void)[] = [];
 
   constructor(resources: Resources, { bindings, pushConstants }: Program) {
@@ -66,8 +74,22 @@ export class Bindings {
     }
   }
 
-  apply(stage: Stage, tables: Tables): void {
-    for (const { stages, apply } of this.#entries) if (stages.includes(stage)) apply(tables);
+  /** `owner` is the stage's function. */
+  apply(stage: Stage, owner: Id<'MTLFunction'>, encoder: StageEncoder): void {
+    const argumentBuffers = new Map<number, ArgumentBuffer>();
+    for (const { binding, resource, apply } of this.#entries) {
+      const { stages, set, access, inArgumentBuffer } = binding;
+      if (!stages.includes(stage)) continue;
+      if (!inArgumentBuffer) {
+        apply(encoder);
+        continue;
+      }
+      const argumentBuffer = argumentBuffers.get(set) ?? createArgumentBuffer(this.#resources.gpu, owner, set);
+      argumentBuffers.set(set, argumentBuffer);
+      apply(argumentBuffer);
+      if (resource) encoder.use(resource, USAGES[access]);
+    }
+    for (const [index, { id }] of argumentBuffers) encoder.buffer(id, 0, index);
   }
 
   /** Call it once the pass has run. */
@@ -76,21 +98,26 @@ export class Bindings {
   }
 
   #add(binding: Binding, descriptor: Descriptor, index: number): void {
-    const { kind, stages } = binding;
+    const { kind, inArgumentBuffer, inlineSize } = binding;
     const resources = this.#resources;
     const { limits } = resources.gpu.report;
-    const add = (table: string, limit: number, apply: (tables: Tables) => void): void => {
-      if (index >= limit)
+    const add = (table: string, limit: number, apply: Entry['apply'], resource?: Entry['resource']): void => {
+      if (index >= limit && !inArgumentBuffer)
         throw new Unsupported(`a Metal stage has ${limit} ${table} slots, and this needs slot ${index}`);
-      this.#entries.push({ stages, apply });
+      this.#entries.push({ binding, resource, apply });
     };
     if (kind === 'uniform-buffer' || kind === 'storage-buffer') {
+      const { id, bytes } = resources.buffer(descriptor.buffer);
       const offset = startOf(descriptor);
+      if (inlineSize !== undefined) {
+        const apply: Entry['apply'] = ({ constant }) =>
+          required(constant, 'an argument buffer')(bytes.subarray(offset, offset + inlineSize), index);
+        this.#entries.push({ binding, apply });
+        return;
+      }
       const alignment = kind === 'uniform-buffer' ? limits.minConstantBufferAlignment : limits.minDeviceBufferAlignment;
       if (offset % alignment) throw new Unsupported(`the buffer offset ${offset} is not a multiple of ${alignment}`);
-      add('buffer', limits.maxBuffers, (tables) =>
-        tables.buffer(resources.buffer(descriptor.buffer).id, offset, index),
-      );
+      add('buffer', limits.maxBuffers, (tables) => tables.buffer(id, offset, index), id);
       return;
     }
     if (kind === 'sampler' || kind === 'combined-image-sampler') {
@@ -99,7 +126,7 @@ export class Bindings {
     if (kind !== 'sampler') {
       const texel = kind === 'uniform-texel-buffer' || kind === 'storage-texel-buffer';
       const texture = texel ? this.#textureBuffer(binding, descriptor) : viewOf(resources, binding, descriptor);
-      add('texture', limits.maxTextures, (tables) => tables.texture(texture, index));
+      add('texture', limits.maxTextures, (tables) => tables.texture(texture, index), texture);
     }
   }
 

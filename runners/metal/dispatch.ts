@@ -3,6 +3,7 @@ import { required, Unsupported } from '../../src/job/runner.js';
 import { alignUp } from '../common/layout.js';
 import { Bindings } from './bindings.js';
 import { submit } from './device.js';
+import { kernelEncoder } from './encoders.js';
 import type { Functions } from './functions.js';
 import type { Resources } from './resources.js';
 
@@ -44,11 +45,7 @@ export function dispatch(resources: Resources, functions: Functions, command: Di
     (commands) => commands.send('computeCommandEncoder'),
     (encoder) => {
       encoder.send('setComputePipelineState:', pipeline);
-      bindings.apply('compute', {
-        buffer: (...entry) => encoder.send('setBuffer:offset:atIndex:', ...entry),
-        texture: (...entry) => encoder.send('setTexture:atIndex:', ...entry),
-        sampler: (...entry) => encoder.send('setSamplerState:atIndex:', ...entry),
-      });
+      bindings.apply('compute', kernel, kernelEncoder(encoder));
       for (const entry of lengths) encoder.send('setThreadgroupMemoryLength:atIndex:', ...entry);
       if (readsRegion) encoder.send('setStageInRegion:', { x: 0, y: 0, z: 0, ...sizeOf(threads) });
       encoder.send('dispatchThreadgroups:threadsPerThreadgroup:', sizeOf(groups), sizeOf(workgroupSize));

@@ -2,15 +2,13 @@ import type { Draw, Rectangle } from '../../src/job/job.js';
 import { required } from '../../src/job/runner.js';
 import { Bindings } from './bindings.js';
 import { render } from './device.js';
+import { type RenderEncoder, stageEncoder } from './encoders.js';
 import { stateOf } from './formats.js';
 import type { Functions } from './functions.js';
-import type { Id } from './objc.js';
 import { drawPass } from './pass.js';
-import { depthStencilState, renderPipeline, streamsOf } from './pipeline.js';
+import { depthStencilState, type RenderFunction, renderPipeline, streamsOf } from './pipeline.js';
 import { createBuffer, type Resources } from './resources.js';
 import { PRIMITIVE_TYPES } from './support.js';
-
-type Encoder = Id<'MTLRenderCommandEncoder'>;
 
 const INDEX_BYTES = { uint8: 1, uint16: 2, uint32: 4 } as const;
 
@@ -21,7 +19,7 @@ function scissorOf({ scissor, size }: Draw): Rectangle {
   return { x: left, y: top, width: Math.min(x + width, size[0]) - left, height: Math.min(y + height, size[1]) - top };
 }
 
-function setState(encoder: Encoder, resources: Resources, draw: Draw): void {
+function setState(encoder: RenderEncoder, resources: Resources, draw: Draw): void {
   const { primitive, depthStencil, blendConstant, size } = draw;
   const whole = { x: 0, y: 0, width: size[0], height: size[1], minDepth: 0, maxDepth: 1 };
   const { x, y, width, height, minDepth, maxDepth } = draw.viewport ?? whole;
@@ -43,23 +41,13 @@ function setState(encoder: Encoder, resources: Resources, draw: Draw): void {
     encoder.send('setStencilFrontReferenceValue:backReferenceValue:', stencil.front.reference, stencil.back.reference);
 }
 
-function setBindings(encoder: Encoder, resources: Resources, bindings: Bindings, draw: Draw): void {
-  bindings.apply('vertex', {
-    buffer: (...entry) => encoder.send('setVertexBuffer:offset:atIndex:', ...entry),
-    texture: (...entry) => encoder.send('setVertexTexture:atIndex:', ...entry),
-    sampler: (...entry) => encoder.send('setVertexSamplerState:atIndex:', ...entry),
-  });
-  bindings.apply('fragment', {
-    buffer: (...entry) => encoder.send('setFragmentBuffer:offset:atIndex:', ...entry),
-    texture: (...entry) => encoder.send('setFragmentTexture:atIndex:', ...entry),
-    sampler: (...entry) => encoder.send('setFragmentSamplerState:atIndex:', ...entry),
-  });
+function setVertexBuffers(encoder: RenderEncoder, resources: Resources, draw: Draw): void {
   for (const { buffer, offset, slot } of streamsOf(draw)) {
     encoder.send('setVertexBuffer:offset:atIndex:', resources.buffer(buffer).id, offset, slot);
   }
 }
 
-function drawPrimitives(encoder: Encoder, resources: Resources, draw: Draw): void {
+function drawPrimitives(encoder: RenderEncoder, resources: Resources, draw: Draw): void {
   const { primitive, indices, first, count, instances, firstInstance } = draw;
   const type = required(PRIMITIVE_TYPES[primitive.topology], primitive.topology);
   if (!indices) {
@@ -95,7 +83,11 @@ function drawPrimitives(encoder: Encoder, resources: Resources, draw: Draw): voi
 }
 
 export function draw(resources: Resources, functions: Functions, command: Draw): void {
-  const pipeline = renderPipeline(resources, functions, command);
+  const rendering = command.stages.map((each): RenderFunction => {
+    const type = each.stage === 'vertex' ? 'Vertex' : 'Fragment';
+    return { stage: each.stage, type, id: functions.get(each, type) };
+  });
+  const pipeline = renderPipeline(resources, rendering, command);
   const bindings = new Bindings(resources, command);
   const { width, height } = scissorOf(command);
   render(resources.gpu, drawPass(resources, command), (encoder) => {
@@ -103,7 +95,8 @@ export function draw(resources: Resources, functions: Functions, command: Draw):
     if (Math.min(command.count, command.instances, width, height) <= 0) return;
     encoder.send('setRenderPipelineState:', pipeline);
     setState(encoder, resources, command);
-    setBindings(encoder, resources, bindings, command);
+    for (const { stage, type, id } of rendering) bindings.apply(stage, id, stageEncoder(encoder, type));
+    setVertexBuffers(encoder, resources, command);
     drawPrimitives(encoder, resources, command);
   });
   bindings.finish();

@@ -11,10 +11,12 @@ type Table = typeof METHODS;
 type Inherited<C> = C extends keyof typeof PARENTS ? Table[(typeof PARENTS)[C]] : unknown;
 type Methods<C extends ClassName> = Table[C] & Inherited<C> & Table['NSObject'];
 
+type Children<C> = { [K in keyof typeof PARENTS]: (typeof PARENTS)[K] extends C ? Id<K> : never }[keyof typeof PARENTS];
+
 type Argument<T> = T extends 'NSString' | 'string' | 'SEL'
   ? string
   : T extends ClassName
-    ? Id<T>
+    ? Id<T> | Children<T>
     : T extends Enumeration
       ? Constant<T> | readonly Constant<T>[]
       : T extends keyof typeof STRUCTS

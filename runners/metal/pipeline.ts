@@ -1,12 +1,12 @@
 // The state objects of a draw.
 import { formatOf, texelLayout } from '../../src/job/formats.js';
-import type { ColorTarget, Draw, VertexBuffer } from '../../src/job/job.js';
+import type { ColorTarget, Draw, Stage, VertexBuffer } from '../../src/job/job.js';
 import { Unsupported } from '../../src/job/runner.js';
 import type { DepthStencilState, StencilFace } from '../../src/job/state.js';
 import { alignUp } from '../common/layout.js';
 import type { Gpu } from './device.js';
+import type { RenderStage } from './encoders.js';
 import { BLEND_FACTORS, stateOf, vertexFormat } from './formats.js';
-import type { Functions } from './functions.js';
 import type { Id } from './objc.js';
 import type { Resources } from './resources.js';
 
@@ -68,13 +68,22 @@ export function streamsOf(draw: Draw): readonly VertexBuffer[] {
   return draw.vertexBuffers.filter(({ attributes }) => attributes.length > 0);
 }
 
-export function renderPipeline(resources: Resources, functions: Functions, draw: Draw): Id<'MTLRenderPipelineState'> {
+/** A stage that the render pass runs, as Metal's kind of function. */
+export interface RenderFunction {
+  readonly stage: Stage;
+  readonly type: RenderStage;
+  readonly id: Id<'MTLFunction'>;
+}
+
+export function renderPipeline(
+  resources: Resources,
+  functions: readonly RenderFunction[],
+  draw: Draw,
+): Id<'MTLRenderPipelineState'> {
   const { gpu } = resources;
   const descriptor = gpu.runtime.create('MTLRenderPipelineDescriptor');
-  for (const stage of draw.stages) {
-    if (stage.stage === 'vertex') descriptor.send('setVertexFunction:', functions.get(stage, 'Vertex'));
-    else descriptor.send('setFragmentFunction:', functions.get(stage, 'Fragment'));
-  }
+  for (const { type, id } of functions)
+    descriptor.send(type === 'Vertex' ? 'setVertexFunction:' : 'setFragmentFunction:', id);
   const streams = streamsOf(draw);
   if (streams.length > 0) descriptor.send('setVertexDescriptor:', vertexDescriptor(gpu, streams));
   draw.targets.forEach((target, index) => {

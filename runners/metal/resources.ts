@@ -90,7 +90,11 @@ function createTexture(gpu: Gpu, image: JobImage, uses: ReadonlySet<ImageUse>): 
   return { id: gpu.device.send('newTextureWithDescriptor:', descriptor), image, type, format };
 }
 
-function createSampler({ runtime, device }: Gpu, sampler: JobSampler): Id<'MTLSamplerState'> {
+function createSampler(
+  { runtime, device }: Gpu,
+  sampler: JobSampler,
+  inArgumentBuffers: boolean,
+): Id<'MTLSamplerState'> {
   const { minFilter, magFilter, mipmapFilter, addressModes, unnormalizedCoordinates, borderColor, compare } = sampler;
   const descriptor = runtime.create('MTLSamplerDescriptor');
   descriptor.send('setMinFilter:', stateOf('MTLSamplerMinMagFilter', minFilter));
@@ -108,6 +112,7 @@ function createSampler({ runtime, device }: Gpu, sampler: JobSampler): Id<'MTLSa
   descriptor.send('setNormalizedCoordinates:', !unnormalizedCoordinates);
   descriptor.send('setLodMinClamp:', sampler.lodMinClamp);
   descriptor.send('setLodMaxClamp:', sampler.lodMaxClamp);
+  if (inArgumentBuffers) descriptor.send('setSupportArgumentBuffers:', true);
   if (compare) descriptor.send('setCompareFunction:', stateOf('MTLCompareFunction', compare));
   return device.send('newSamplerStateWithDescriptor:', descriptor);
 }
@@ -125,7 +130,10 @@ export class Resources {
     const { images } = usageOf(job);
     this.#buffers = job.buffers.map(({ size, data }) => createBuffer(gpu, size, data));
     this.#textures = job.images.map((image, index) => createTexture(gpu, image, images[index] ?? new Set()));
-    this.#samplers = job.samplers.map((sampler) => createSampler(gpu, sampler));
+    const inArgumentBuffers = job.commands.some(
+      (command) => 'bindings' in command && command.bindings.some((binding) => binding.inArgumentBuffer),
+    );
+    this.#samplers = job.samplers.map((sampler) => createSampler(gpu, sampler, inArgumentBuffers));
   }
 
   buffer(index: number | undefined): SharedBuffer {

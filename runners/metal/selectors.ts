@@ -73,7 +73,17 @@ export const METHODS = {
   },
   MTLFunction: {
     functionType: ['MTLFunctionType'],
+    'newArgumentEncoderWithBufferIndex:': ['MTLArgumentEncoder', 'U'],
   },
+  MTLArgumentEncoder: {
+    encodedLength: ['U'],
+    'setArgumentBuffer:offset:': ['void', 'MTLBuffer', 'U'],
+    'setBuffer:offset:atIndex:': ['void', 'MTLBuffer', 'U', 'U'],
+    'setTexture:atIndex:': ['void', 'MTLTexture', 'U'],
+    'setSamplerState:atIndex:': ['void', 'MTLSamplerState', 'U'],
+    'constantDataAtIndex:': ['p', 'U'],
+  },
+  MTLResource: {},
   MTLBuffer: {
     contents: ['p'],
     'newTextureWithDescriptor:offset:bytesPerRow:': ['MTLTexture', 'MTLTextureDescriptor', 'U', 'U'],
@@ -108,6 +118,7 @@ export const METHODS = {
     'setRAddressMode:': ['void', 'MTLSamplerAddressMode'],
     'setBorderColor:': ['void', 'MTLSamplerBorderColor'],
     'setNormalizedCoordinates:': ['void', 'B'],
+    'setSupportArgumentBuffers:': ['void', 'B'],
     'setLodMinClamp:': ['void', 'float'],
     'setLodMaxClamp:': ['void', 'float'],
     'setCompareFunction:': ['void', 'MTLCompareFunction'],
@@ -232,6 +243,7 @@ export const METHODS = {
     'setDepthBias:slopeScale:clamp:': ['void', 'float', 'float', 'float'],
     'setBlendColorRed:green:blue:alpha:': ['void', 'float', 'float', 'float', 'float'],
     'setStencilFrontReferenceValue:backReferenceValue:': ['void', 'u32', 'u32'],
+    'useResource:usage:stages:': ['void', 'MTLResource', 'MTLResourceUsage', 'MTLRenderStages'],
     'setVertexBuffer:offset:atIndex:': ['void', 'MTLBuffer', 'U', 'U'],
     'setVertexTexture:atIndex:': ['void', 'MTLTexture', 'U'],
     'setVertexSamplerState:atIndex:': ['void', 'MTLSamplerState', 'U'],
@@ -263,6 +275,7 @@ export const METHODS = {
     'setBuffer:offset:atIndex:': ['void', 'MTLBuffer', 'U', 'U'],
     'setTexture:atIndex:': ['void', 'MTLTexture', 'U'],
     'setSamplerState:atIndex:': ['void', 'MTLSamplerState', 'U'],
+    'useResource:usage:': ['void', 'MTLResource', 'MTLResourceUsage'],
     'setThreadgroupMemoryLength:atIndex:': ['void', 'U', 'U'],
     'setStageInRegion:': ['void', 'MTLRegion'],
     'dispatchThreadgroups:threadsPerThreadgroup:': ['void', 'MTLSize', 'MTLSize'],
@@ -279,6 +292,8 @@ export const METHODS = {
 
 /** Whose methods a class has beside its own and NSObject's. */
 export const PARENTS = {
+  MTLBuffer: 'MTLResource',
+  MTLTexture: 'MTLResource',
   MTLRenderPassColorAttachmentDescriptor: 'MTLRenderPassAttachmentDescriptor',
   MTLRenderPassDepthAttachmentDescriptor: 'MTLRenderPassAttachmentDescriptor',
   MTLRenderPassStencilAttachmentDescriptor: 'MTLRenderPassAttachmentDescriptor',

@@ -26,19 +26,23 @@ export interface ResourceType {
   readonly format?: string;
   /** A sampler that the shader compares with, where the dialect says so. */
   readonly comparison?: boolean;
+  /** MSL: a member of an argument buffer. Its set is that buffer's `[[buffer(n)]]`, and its binding its `[[id(n)]]`. */
+  readonly inArgumentBuffer?: boolean;
+  /** For such a member that is plain data and no pointer: its bytes, which are copied from the buffer that is bound. */
+  readonly inlineSize?: number;
 }
 
 /** A resource that an entry point statically uses; in MSL, any that it declares. */
 export interface Resource extends ResourceType {
   readonly name: string;
-  /** Always 0 in MSL, where buffers, textures and samplers each number their own bindings. */
+  /** 0 in MSL outside argument buffers, and there buffers, textures and samplers each number their own bindings. */
   readonly set: number;
   readonly binding: number;
   /** The length of a descriptor array: absent for a single resource, 0 for an array with no length. */
   readonly count?: number;
   /** The fewest bytes that a buffer may have, with one element of a runtime-sized array. */
   readonly minimumSize?: number;
-  /** MSL: a function constant decides whether it exists. */
+  /** MSL: a function constant decides whether it exists, or it is a member of an argument buffer that nothing names. */
   readonly conditional?: boolean;
 }
 

@@ -78,7 +78,14 @@ export interface Descriptor {
   readonly sampler?: number;
 }
 
-/** On Metal, `binding` is an index in the buffer, texture or sampler table of each of `stages`, and `set` is 0. */
+/**
+ * On Metal, `binding` is an index in the buffer, texture or sampler table of each of `stages`, and `set` is 0.
+ *
+ * A Metal job binds an argument buffer member by member, and never the buffer itself: each member has
+ * `inArgumentBuffer`, the n of the parameter's `[[buffer(n)]]` as its `set`, and its `[[id(n)]]` as its `binding`.
+ * The runner makes the buffer for each of `stages`, and makes its members resident. Textures and samplers have ids of
+ * their own there, so no member is a combined image sampler. One that the function does not use may be left out.
+ */
 export interface Binding extends ResourceType {
   readonly set: number;
   readonly binding: number;

@@ -22,8 +22,9 @@ const FIELDS: Readonly<Record<ResourceKind, readonly Field[]>> = {
 
 const article = (field: Field): string => (field === 'image' ? 'an image' : `a ${field}`);
 
-function subjectOf({ file, dialect }: EntryPoint, { name, set, binding }: Resource): string {
-  return `\`${name || 'a resource'}\` in ${file} (${DIALECT_TRAITS[dialect].bindsPerStage ? '' : `set ${set}, `}binding ${binding})`;
+function subjectOf({ file, dialect }: EntryPoint, { name, set, binding, inArgumentBuffer }: Resource): string {
+  const hasSet = inArgumentBuffer || !DIALECT_TRAITS[dialect].bindsPerStage;
+  return `\`${name || 'a resource'}\` in ${file} (${hasSet ? `set ${set}, ` : ''}binding ${binding})`;
 }
 
 /** A bind for one stage wins over a bind for all. An image and its sampler may be bound apart. */
@@ -109,7 +110,9 @@ export function bindingsOf(
       }
       const { name: _name, count: _count, minimumSize: _size, conditional: _conditional, ...type } = resource;
       const binding: Binding = { ...type, stages: [entryPoint.stage], descriptors };
-      const table = traitsOf(entryPoint).bindsPerStage ? `${entryPoint.stage} ${resource.kind}` : '';
+      const table = traitsOf(entryPoint).bindsPerStage
+        ? `${entryPoint.stage} ${resource.kind} ${resource.inArgumentBuffer}`
+        : '';
       const key = `${resource.set} ${resource.binding} ${table}`;
       const earlier = bindings.get(key);
       bindings.set(key, earlier ? merge(earlier, binding, backend) : binding);

@@ -70,8 +70,13 @@ function withSlots({ vertexBuffers }: ScriptDraw, { bindings }: Program, backend
   const { sharedVertexSlots: slots } = BACKEND_TRAITS[backend];
   if (!slots) return vertexBuffers.map((buffer, slot) => ({ ...buffer, slot }));
   const taken = bindings
-    .filter(({ kind, stages }) => stages.includes('vertex') && (kind === 'uniform-buffer' || kind === 'storage-buffer'))
-    .flatMap(({ binding, descriptors }) => descriptors.map((_, index) => binding + index));
+    .filter(({ stages }) => stages.includes('vertex'))
+    .flatMap(({ kind, set, binding, descriptors, inArgumentBuffer }) => {
+      if (inArgumentBuffer) return set;
+      return kind === 'uniform-buffer' || kind === 'storage-buffer'
+        ? descriptors.map((_, index) => binding + index)
+        : [];
+    });
   const free = range(slots).filter((slot) => !taken.includes(slot));
   return vertexBuffers.map((buffer) => {
     const slot = free.pop();

@@ -8,7 +8,8 @@ export const TESSELLATION_BUFFERS = { output: 28, patchOutput: 27, factors: 26, 
 
 export function bindsBuffer({ resources }: EntryPoint, index: number): boolean {
   return resources.some(
-    ({ kind, binding }) => binding === index && kind.endsWith('-buffer') && !kind.includes('texel'),
+    ({ kind, binding, inArgumentBuffer }) =>
+      !inArgumentBuffer && binding === index && kind.endsWith('-buffer') && !kind.includes('texel'),
   );
 }
 

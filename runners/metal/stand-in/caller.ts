@@ -1,10 +1,18 @@
 // Writes the C++ that describes an entry point to the library and calls it: see include/abi.h and include/msl/entry.h.
 import { required, Unsupported } from '../../../src/base/errors.js';
 import type { Analysis } from '../../../src/dialects/msl/analyse.js';
+import {
+  type ArgumentMember,
+  argumentBufferOf,
+  isMentioned,
+  isNested,
+  membersOf,
+} from '../../../src/dialects/msl/argument-buffers.js';
 import { indexOf } from '../../../src/dialects/msl/attributes.js';
 import type { Entry } from '../../../src/dialects/msl/entry.js';
 import { bindResources, type Candidate, resourcesIn } from '../../../src/dialects/msl/resources.js';
 import { attributeOf, type Declarator, type Range } from '../../../src/dialects/msl/syntax.js';
+import type { MslStruct } from '../../../src/dialects/msl/types.js';
 import { type Leaf, leavesOf } from '../../../src/interface/leaves.js';
 import type { Direction, Stage } from '../../../src/interface/module.js';
 import { spellName, spellTokens } from './spelling.js';
@@ -54,6 +62,8 @@ class Caller {
   /** The statements before and after the call. */
   readonly #copies: Record<Direction, string[]> = { inputs: [], outputs: [] };
   readonly #locals: string[] = [];
+  /** The tables of the argument buffers' members. */
+  readonly #members: string[] = [];
 
   constructor(analysis: Analysis, entry: Entry) {
     this.#analysis = analysis;
@@ -101,9 +111,38 @@ class Caller {
     }
   }
 
-  #addArgument(syntax: Declarator, index: number, demand: string): void {
+  #addArgument(syntax: Declarator, index: number, demand: string, members = '{}'): void {
     const used = this.#mentions(this.#entry.syntax.body, (text) => text === syntax.name);
-    this.#arguments.push(`{${JSON.stringify(syntax.name)}, ${index}, ${demand}, ${used} && ${conditionOf(syntax)}}`);
+    this.#arguments.push(
+      `{${JSON.stringify(syntax.name)}, ${index}, ${demand}, ${used} && ${conditionOf(syntax)}, ${members}}`,
+    );
+  }
+
+  #describeMember(member: ArgumentMember, buffer: string): string {
+    const { path, id, syntax } = member;
+    let [access, count, { type }] = [
+      path.map((step) => (typeof step === 'string' ? `.${spellName(step)}` : `[${step}]`)).join(''),
+      1,
+      member,
+    ];
+    for (; type.kind === 'array'; type = type.element) [access, count] = [`${access}[0]`, count * type.length];
+    if (type.kind === 'pointer' && type.reference) lacks(`references in argument buffers, such as \`${syntax.name}\``);
+    const used = isMentioned(this.#analysis.unit, syntax);
+    if (used && isNested(member)) lacks(`nested argument buffers, such as \`${syntax.name}\``);
+    const element = `(*static_cast<${buffer}*>(buffer))${access}`;
+    const declared = `Bare<decltype((*static_cast<${buffer}*>(nullptr))${access})>`;
+    const demand =
+      type.kind === 'pointer' || type.kind === 'opaque' ? `Handle<${declared}>::demand` : '{Table::constant}';
+    const locate = `[](void* buffer) -> const void* { return &${element}; }`;
+    return `{${JSON.stringify(syntax.name)}, ${id}, repeated(${demand}, ${count}), ${locate}, sizeof(${declared}), ${used}}`;
+  }
+
+  /** Returns the list of its members. */
+  #addArgumentBuffer(struct: MslStruct, declared: string): string {
+    const rows = membersOf(struct).map((member) => this.#describeMember(member, `Memory<${declared}>::Target`));
+    const name = `members${this.#members.length}`;
+    this.#members.push(`const Member ${name}[] = {${rows.join(',\n')}};`);
+    return `{${name}, ${rows.length}}`;
   }
 
   /** Returns the expression to pass. */
@@ -122,10 +161,14 @@ class Caller {
     const index = table ? indexOf(table, syntax, environment) : bindings.get(syntax);
     if (index === undefined) lacks(`way to bind the parameter \`${syntax.name}\``);
     if (type.kind === 'pointer') {
-      const target = type.target();
-      if (resourcesIn({ ...parameter, type: target }).length > 0) lacks(`argument buffers, such as \`${syntax.name}\``);
+      const struct = argumentBufferOf(type);
       const kind = table?.name === 'threadgroup' ? 'threadgroup' : 'buffer';
-      this.#addArgument(syntax, index, `memoryDemand<${declared}>(Table::${kind})`);
+      this.#addArgument(
+        syntax,
+        index,
+        `memoryDemand<${declared}>(Table::${kind})`,
+        struct && this.#addArgumentBuffer(struct, declared),
+      );
       return `Memory<${declared}>::at(call.tables->${kind}s[${index} % MAX_BUFFERS])`;
     }
     if (table?.name === 'buffer' || !bindings.has(syntax)) lacks(`way to bind the parameter \`${syntax.name}\``);
@@ -157,6 +200,7 @@ class Caller {
       `using Function = decltype(${callee});`,
       `struct Locals { ${this.#locals.join(' ')} };`,
       'extern Locals described;',
+      ...this.#members,
       ...Object.entries(tables).map(
         ([name, type]) => `const ${type} ${name}[] = {${[...(rows[name] ?? []), '{}'].join(',\n')}};`,
       ),

@@ -1,11 +1,12 @@
 // An entry point's buffers, textures and samplers (specification, sections 2.9 and 5.2.1).
 
 import { MAX_INTERFACE_NODES } from '../../interface/limits.js';
-import type { Resource, ResourceType, ResourceVariable, ViewDimension } from '../../interface/module.js';
+import type { EntryPoint, Resource, ResourceType, ResourceVariable, ViewDimension } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
+import { type ArgumentMember, argumentBufferOf, isMentioned, isNested, membersOf } from './argument-buffers.js';
 import { indexOf } from './attributes.js';
 import { typeArgument } from './library.js';
-import { attributeOf, type Declarator } from './syntax.js';
+import { attributeOf, type Declarator, type Unit } from './syntax.js';
 import type { MslOpaque, MslPointer, MslType, Resolver } from './types.js';
 
 type Table = 'buffer' | 'texture' | 'sampler';
@@ -71,6 +72,34 @@ export function resourcesIn(candidate: Candidate): Candidate[] {
     throw new ShaderError('too-large', reason, candidate.syntax.span);
   }
   return type.fields.flatMap((field) => resourcesIn({ ...field, environment: type.environment }));
+}
+
+function memberResource(member: ArgumentMember, set: number, conditional: boolean): Resource[] {
+  const { path, id, type } = member;
+  const inline =
+    type.layout &&
+    ({ kind: 'uniform-buffer', access: 'read', minimumSize: type.layout.size, inlineSize: type.layout.size } as const);
+  const shape = shapeOf(type)?.[1] ?? inline;
+  const name = path.map((step, at) => (typeof step === 'number' ? `[${step}]` : at > 0 ? `.${step}` : step)).join('');
+  const place = { name, set, binding: id, inArgumentBuffer: true };
+  return shape && !isNested(member) ? [{ ...shape, ...place, ...(conditional && { conditional }) }] : [];
+}
+
+/** What a job binds: an argument buffer's members stand in for it. */
+export function bindable(bound: readonly BoundResource[], unit: Unit): Pick<EntryPoint, 'resources' | 'unbindable'> {
+  const unbindable: string[] = [];
+  const resources = bound.flatMap(({ resource, type }) => {
+    const struct = argumentBufferOf(type);
+    if (!struct) return [resource];
+    return membersOf(struct).flatMap((member) => {
+      const used = isMentioned(unit, member.syntax);
+      const own = memberResource(member, resource.binding, !used || resource.conditional === true);
+      if (used && own.length === 0)
+        unbindable.push(`\`${member.syntax.name}\` in the argument buffer \`${resource.name}\``);
+      return own;
+    });
+  });
+  return { resources, ...(unbindable.length > 0 && { unbindable }) };
 }
 
 /** One with no index takes the first that is free in its table. */

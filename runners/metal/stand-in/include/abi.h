@@ -84,7 +84,8 @@ enum TextureType {
   TypeTextureBuffer
 };
 
-enum class Table { buffer, texture, sampler, threadgroup };
+// `constant` is plain data in an argument buffer.
+enum class Table { buffer, texture, sampler, threadgroup, constant };
 
 struct Demand {
   Table table;
@@ -98,12 +99,33 @@ struct Demand {
   bool depth;
 };
 
+template <class T> struct List {
+  const T* items;
+  unsigned count;
+  const T* begin() const { return items; }
+  const T* end() const { return items + count; }
+  const T& operator[](unsigned index) const { return items[index]; }
+};
+
+// Of an argument buffer.
+struct Member {
+  const char* name;
+  unsigned id;
+  Demand demand;
+  // Where its first element lies in the buffer, and the size of each.
+  const void* (*locate)(void* buffer);
+  unsigned long stride;
+  bool active;
+};
+
 struct Argument {
   const char* name;
   unsigned index;
   Demand demand;
   // False where the function does not use it, and nothing need be bound.
   bool active;
+  // Empty unless it is an argument buffer.
+  List<Member> members;
 };
 
 // Each member holds the value of the matching MTLSamplerDescriptor property.
@@ -150,14 +172,6 @@ struct Call {
   const Tables* tables;
   const Value* inputs;
   Value* outputs;
-};
-
-template <class T> struct List {
-  const T* items;
-  unsigned count;
-  const T* begin() const { return items; }
-  const T* end() const { return items + count; }
-  const T& operator[](unsigned index) const { return items[index]; }
 };
 
 // MTLFunctionType.

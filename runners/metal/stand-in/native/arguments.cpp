@@ -7,7 +7,15 @@ const char* const TEXTURE_TYPE_NAMES[] = {
     "1D", "1DArray", "2D", "2DArray", "2DMultisample", "Cube", "CubeArray", "3D", "2DMultisampleArray", "TextureBuffer",
 };
 
-void checkSuits(const Texture& texture, const Argument& argument, unsigned index) {
+// `Use` is an argument, or a member of an argument buffer.
+template <class Use> void checkSuits(const Buffer& buffer, NSUInteger offset, const Use& argument, unsigned index) {
+  REQUIRE(offset % 16 == 0, "the offset %lu of the buffer for %s is not a multiple of 16", offset, argument.name);
+  REQUIRE(buffer.length - offset >= argument.demand.size,
+          "the buffer at index %u has space for %lu bytes, but %s has a length of %lu", index, buffer.length - offset,
+          argument.name, argument.demand.size);
+}
+
+template <class Use> void checkSuits(const Texture& texture, const Use& argument, unsigned index) {
   const Demand& demand = argument.demand;
   const Format& format = *texture.format;
   REQUIRE(texture.type == demand.type,
@@ -22,6 +30,30 @@ void checkSuits(const Texture& texture, const Argument& argument, unsigned index
           "%s is written, but its texture lacks MTLTextureUsageShaderWrite", argument.name);
 }
 
+void checkResident(const Bindings& bindings, const Object* resource, const Member& member) {
+  constexpr NSUInteger READ = 1, WRITE = 2;
+  NSUInteger usage = 0;
+  for (const auto& [object, declared] : bindings.resident) usage |= object == resource ? declared : 0;
+  const NSUInteger needed = (member.demand.reads ? READ : 0) | (member.demand.writes ? WRITE : 0);
+  REQUIRE((usage & needed) == needed, "%s is in an argument buffer, and useResource has not declared its usage",
+          member.name);
+}
+
+void checkMember(const Bindings& bindings, const Argument& argument, const Member& member, unsigned element) {
+  const auto& [buffer, start] = bindings.buffers[argument.index];
+  const auto found = buffer->encoded.find(start + offsetIn(buffer->bytes + start, member, element));
+  const unsigned id = member.id + element;
+  REQUIRE(found != buffer->encoded.end(), "missing binding at index %u of the argument buffer %s for %s", id,
+          argument.name, member.name);
+  if (member.demand.table == Table::sampler) return;
+  const Object* resource = found->second.object;
+  if (member.demand.table == Table::buffer)
+    checkSuits(*static_cast<const Buffer*>(resource), found->second.offset, member, id);
+  else
+    checkSuits(*static_cast<const Texture*>(resource), member, id);
+  checkResident(bindings, resource, member);
+}
+
 void resolveOne(const Bindings& bindings, const Argument& argument, unsigned index, Tables& tables) {
   const auto expectBound = [&](bool bound, const char* what) {
     REQUIRE(bound, "missing %s binding at index %u for %s", what, index, argument.name);
@@ -30,10 +62,12 @@ void resolveOne(const Bindings& bindings, const Argument& argument, unsigned ind
     case Table::buffer: {
       expectBound(index < MAX_BUFFERS && bindings.buffers[index].buffer, "buffer");
       const auto& [buffer, offset] = bindings.buffers[index];
-      REQUIRE(offset % 16 == 0, "the offset %lu of the buffer for %s is not a multiple of 16", offset, argument.name);
-      REQUIRE(buffer->length - offset >= argument.demand.size,
-              "the buffer at index %u has space for %lu bytes, but %s has a length of %lu", index,
-              buffer->length - offset, argument.name, argument.demand.size);
+      checkSuits(*buffer, offset, argument, index);
+      for (const Member& member : argument.members) {
+        if (!member.active || member.demand.table == Table::constant) continue;
+        for (unsigned element = 0; element < member.demand.count; element++)
+          checkMember(bindings, argument, member, element);
+      }
       tables.buffers[index] = buffer->bytes + offset;
       break;
     }
@@ -51,6 +85,7 @@ void resolveOne(const Bindings& bindings, const Argument& argument, unsigned ind
       REQUIRE(bindings.threadgroupLengths[index] >= argument.demand.size, "the threadgroup memory for %s is too short",
               argument.name);
       break;
+    case Table::constant: break;
   }
 }
 
@@ -71,6 +106,12 @@ void Bindings::setTexture(Texture* texture, NSUInteger index) {
 void Bindings::setSampler(SamplerState* sampler, NSUInteger index) {
   REQUIRE(index < MAX_SAMPLERS, "index %lu is past the last sampler slot", index);
   samplers[index] = sampler;
+}
+
+void Bindings::use(Object* resource, NSUInteger usage) {
+  REQUIRE(resource->isa == classOf<Buffer> || resource->isa == classOf<Texture>, "a %s is no resource",
+          resource->isa->name);
+  resident.emplace_back(resource, usage);
 }
 
 Tables Bindings::resolve(const Entry& entry) const {

@@ -82,6 +82,7 @@ const auto computeEncoderClass =
             [](ComputeEncoder& self, Texture* texture, NSUInteger index) { self.bindings.setTexture(texture, index); })
         .on("setSamplerState:atIndex:", [](ComputeEncoder& self, SamplerState* sampler,
                                            NSUInteger index) { self.bindings.setSampler(sampler, index); })
+        .on("useResource:usage:", [](ComputeEncoder& self, Object* resource, NSUInteger usage) { self.bindings.use(resource, usage); })
         .on("setThreadgroupMemoryLength:atIndex:",
             [](ComputeEncoder& self, NSUInteger length, NSUInteger index) {
               REQUIRE(index < MAX_BUFFERS && length % 16 == 0 && length <= MAX_THREADGROUP_MEMORY,

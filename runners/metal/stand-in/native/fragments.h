@@ -1,5 +1,7 @@
 // Coverage, interpolation and the fragment function.
 #pragma once
+#include <deque>
+
 #include "geometry.h"
 #include "threads.h"
 
@@ -20,7 +22,7 @@ class Shading {
   bool perSample = false, writesBuffers = false;
   // Native code cannot be kept from storing, so helper threads get copies of the buffers that they could write.
   Tables helperTables;
-  GuardedMemory helperBuffers[MAX_BUFFERS];
+  std::deque<GuardedMemory> helperBuffers;
 
   const Triangle* triangle = nullptr;
   Fragment quad[4];
@@ -28,6 +30,8 @@ class Shading {
   Fragment* threads[4];
   unsigned sample = 0;
 
+  uint8_t* copyForHelpers(const Buffer& buffer, NSUInteger offset);
+  void bindForHelpers(const Argument& argument);
   Point positionOf(const Fragment& fragment, Sampling sampling, const Value& at) const;
   bool inside(Point at) const;
   Value varying(unsigned input, const Weights& weights) const;

@@ -1,5 +1,7 @@
 #include "library.h"
 
+#include "argument-encoder.h"
+
 namespace {
 
 // Each calls `standIn_reply` before it returns: with the reason if it returns false.
@@ -77,7 +79,8 @@ const auto libraryClass = Define<Library>("MTLLibrary")
                                   });
 
 const auto functionClass =
-    Define<Function>("MTLFunction").on("functionType", [](Function& self) { return self.entry->type; });
+    Define<Function>("MTLFunction").on("functionType", [](Function& self) { return self.entry->type; })
+.on("newArgumentEncoderWithBufferIndex:", [](Function& self, NSUInteger index) { return newArgumentEncoder(self, index); });
 
 }  // namespace
 

@@ -119,7 +119,8 @@ template <class T> void checkArgument(const T& value) {
   if constexpr (std::is_pointer_v<T> && std::is_base_of_v<Object, Pointee>) {
     REQUIRE(value, "an argument is nil");
     checkAlive(value);
-    REQUIRE(value->isa == classOf<Pointee>, "an argument is a %s, not a %s", value->isa->name, classOf<Pointee>->name);
+    // A parameter that is any object is for the method to check.
+    if constexpr (!std::is_same_v<Pointee, Object>) REQUIRE(value->isa == classOf<Pointee>, "an argument is a %s, not a %s", value->isa->name, classOf<Pointee>->name);
   }
 }
 

@@ -51,6 +51,10 @@ const auto renderEncoderClass =
     Define<RenderEncoder>("MTLRenderCommandEncoder", "MTLCommandEncoder")
         .STAGE_TABLES("Vertex", vertexBindings)
         .STAGE_TABLES("Fragment", fragmentBindings)
+        .on("useResource:usage:stages:", [](RenderEncoder& self, Object* resource, NSUInteger usage, NSUInteger stages) {
+          if (stages & 1) self.vertexBindings.use(resource, usage);
+          if (stages & 2) self.fragmentBindings.use(resource, usage);
+        })
         .setter<&RenderState::viewport>("setViewport:")
         .setter<&RenderState::cullMode>("setCullMode:")
         .setter<&RenderState::counterClockwise>("setFrontFacingWinding:")

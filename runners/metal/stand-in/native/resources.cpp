@@ -111,6 +111,7 @@ const auto samplerDescriptorClass = Define<SamplerDescriptor>("MTLSamplerDescrip
                                         .setter<&Sampler::rAddress>("setRAddressMode:")
                                         .setter<&Sampler::border>("setBorderColor:")
                                         .setter<&Sampler::normalized>("setNormalizedCoordinates:")
+                                        .setter<&SamplerOptions::supportsArgumentBuffers>("setSupportArgumentBuffers:")
                                         .setter<&Sampler::lodMin>("setLodMinClamp:")
                                         .setter<&Sampler::lodMax>("setLodMaxClamp:")
                                         .setter<&Sampler::compare>("setCompareFunction:");
@@ -163,13 +164,13 @@ Texture* newTexture(const TextureState& descriptor) {
   return texture.handOver();
 }
 
-SamplerState* newSampler(const Sampler& descriptor) {
+SamplerState* newSampler(const SamplerOptions& descriptor) {
   const auto clamps = [](NSUInteger mode) { return mode == 0 || mode == 4 || mode == 5; };
   REQUIRE(descriptor.normalized ||
               (clamps(descriptor.sAddress) && clamps(descriptor.tAddress) && clamps(descriptor.rAddress) &&
                descriptor.mipFilter == 0 && descriptor.minFilter == descriptor.magFilter),
           "a sampler without normalized coordinates must clamp, have one filter and use no mip levels");
   SamplerState* sampler = make<SamplerState>();
-  static_cast<Sampler&>(*sampler) = descriptor;
+  static_cast<SamplerOptions&>(*sampler) = descriptor;
   return sampler;
 }

@@ -22,8 +22,16 @@ class GuardedMemory {
 
 constexpr NSUInteger MAX_BUFFER_LENGTH = 1 << 30;
 
+// What an argument encoder has put in a buffer: a buffer from `offset` on, a texture or a sampler.
+struct Encoded {
+  Ref<Object> object;
+  NSUInteger offset = 0;
+};
+
 struct Buffer : Object, GuardedMemory {
   bool shared = true;
+  // By where each lies.
+  std::unordered_map<NSUInteger, Encoded> encoded;
 };
 
 enum TextureUsage { ShaderRead = 1, ShaderWrite = 2, RenderTarget = 4 };
@@ -59,13 +67,16 @@ struct Texture : Object, TextureState {
   }
 };
 
-struct SamplerDescriptor : Object, Sampler {};
-struct SamplerState : Object, Sampler {};
+struct SamplerOptions : Sampler {
+  bool supportsArgumentBuffers = false;
+};
+struct SamplerDescriptor : Object, SamplerOptions {};
+struct SamplerState : Object, SamplerOptions {};
 
 bool supportsSampleCount(NSUInteger count);
 Buffer* newBuffer(NSUInteger length, NSUInteger options);
 Texture* newTexture(const TextureState& descriptor);
-SamplerState* newSampler(const Sampler& descriptor);
+SamplerState* newSampler(const SamplerOptions& descriptor);
 
 Value lookUpTexture(const TextureExtent* texture, const Sampler& sampler, const Lookup& lookup);
 Value readTexture(const TextureExtent* texture, TexelAddress at);

@@ -30,6 +30,7 @@ template <class T, class P> void receive(metal::interpolant<T, P>& input, const 
 // A pointer or reference parameter.
 template <class P> struct Memory;
 template <class T> struct Memory<T*> {
+  using Target = Bare<T>;
   static constexpr unsigned long size = sizeof(conditional_t<__is_same(Bare<T>, void), char, T>);
   static constexpr bool writes = !__is_same(T, const T);
   static T* at(void* address) { return static_cast<T*>(address); }
@@ -39,6 +40,11 @@ template <class T> struct Memory<T&> : Memory<T*> {
 };
 template <class P> constexpr Demand memoryDemand(Table table) {
   return {table, 1, true, Memory<P>::writes, Memory<P>::size};
+}
+
+constexpr Demand repeated(Demand demand, unsigned count) {
+  demand.count = count;
+  return demand;
 }
 
 // A texture, a sampler or an array of either.
@@ -55,14 +61,15 @@ template <> struct Handle<metal::sampler> {
   }
 };
 template <class T, size_t N> struct Handle<metal::array<T, N>> {
-  static constexpr Demand demand = [] {
-    Demand all = Handle<T>::demand;
-    all.count = N;
-    return all;
-  }();
+  static constexpr Demand demand = repeated(Handle<T>::demand, N);
   static void fetch(metal::array<T, N>& array, const Tables& tables, unsigned index) {
     MSL_EACH(int(N)) Handle<T>::fetch(array[i], tables, index + i);
   }
+};
+
+// A pointer in an argument buffer.
+template <class T> struct Handle<T*> {
+  static constexpr Demand demand = memoryDemand<T*>(Table::buffer);
 };
 
 }  // namespace __msl
