@@ -79,6 +79,8 @@ export interface ResourceVariable extends Partial<Omit<Resource, 'kind'>> {
   readonly span?: Span;
   /** The name of a buffer's struct. */
   readonly typeName?: string;
+  /** MSL: what an argument buffer holds. A job binds these in its place. */
+  readonly argumentMembers?: readonly ResourceVariable[];
   /** SPIR-V's id for it. */
   readonly id?: number;
   /** In the order of declaration. They are worked out on demand, since few checks need them. Absent in MSL. */

@@ -31,6 +31,7 @@ function subjectOf({ file, dialect }: EntryPoint, { name, set, binding, inArgume
 function descriptorsFor(entryPoint: EntryPoint, resource: Resource, binds: readonly Bind[]): Descriptor[] | undefined {
   const here = binds
     .filter(({ set, binding }) => set === resource.set && binding === resource.binding)
+    .filter(({ inArgumentBuffer }) => [undefined, resource.inArgumentBuffer ?? false].includes(inArgumentBuffer))
     .filter(({ stage = entryPoint.stage }) => stage === entryPoint.stage)
     .sort((a, b) => Number(a.stage === undefined) - Number(b.stage === undefined));
   const [first, second] = FIELDS[resource.kind].map((field) => {

@@ -42,6 +42,8 @@ export interface Bind {
   readonly binding: number;
   /** Default: every stage that declares it. */
   readonly stage?: Stage;
+  /** For MSL, where set 0 is both the parameters and the members of buffer 0. Default: either. */
+  readonly inArgumentBuffer?: boolean;
   readonly descriptors: readonly Descriptor[];
 }
 

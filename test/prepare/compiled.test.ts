@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { afterAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { builtInCompiler } from '../../src/compilers/built-in.js';
+import { wordsOf } from '../../src/compilers/words.js';
 import { Harness } from '../../src/harness/harness.js';
 import { sceneFrom } from '../../src/scene/load.js';
 
@@ -40,6 +41,25 @@ test.each([
 ])('the scenes of resources pass through %s on %s', async (name, backend, scenes) => {
   for (const scene of scenes) expect(await through(builtInCompiler(name), backend, scene), scene).toBe('pass: ');
 });
+
+test.each([[[]], [['--msl-decoration-binding']]])(
+  "SPIRV-Cross's argument buffers bind by the source's numbers %s",
+  async (more) => {
+    const flags = ['--msl-version', '20400', '--msl-texture-buffer-native', '--msl-argument-buffers', ...more];
+    const run = async ({ content, entryPoint, stage, file }, compilers) => {
+      const text = await compilers.spirvCross(
+        wordsOf(Buffer.from(content)),
+        { to: 'msl', entryPoint, stage, flags },
+        file,
+      );
+      expect(text).toContain('spvDescriptorSetBuffer');
+      return text;
+    };
+    const compiler = writing('spirv', 'msl', '', { run });
+    for (const scene of ['glsl-compute', 'glsl-draw'])
+      expect(await through(compiler, 'metal', scene), scene).toBe('pass: ');
+  },
+);
 
 describe("Tint's numbering", () => {
   // The split sampler lands on the binding that the vertex stage uses.

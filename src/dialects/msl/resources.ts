@@ -74,14 +74,15 @@ export function resourcesIn(candidate: Candidate): Candidate[] {
   return type.fields.flatMap((field) => resourcesIn({ ...field, environment: type.environment }));
 }
 
-function memberResource(member: ArgumentMember, set: number, conditional: boolean): Resource[] {
-  const { path, id, type } = member;
+function memberResource(member: ArgumentMember, buffer: Resource, unit: Unit): Resource[] {
+  const { path, id, type, syntax } = member;
+  const conditional = buffer.conditional || !isMentioned(unit, syntax);
   const inline =
     type.layout &&
     ({ kind: 'uniform-buffer', access: 'read', minimumSize: type.layout.size, inlineSize: type.layout.size } as const);
   const shape = shapeOf(type)?.[1] ?? inline;
   const name = path.map((step, at) => (typeof step === 'number' ? `[${step}]` : at > 0 ? `.${step}` : step)).join('');
-  const place = { name, set, binding: id, inArgumentBuffer: true };
+  const place = { name, set: buffer.binding, binding: id, inArgumentBuffer: true };
   return shape && !isNested(member) ? [{ ...shape, ...place, ...(conditional && { conditional }) }] : [];
 }
 
@@ -92,9 +93,8 @@ export function bindable(bound: readonly BoundResource[], unit: Unit): Pick<Entr
     const struct = argumentBufferOf(type);
     if (!struct) return [resource];
     return membersOf(struct).flatMap((member) => {
-      const used = isMentioned(unit, member.syntax);
-      const own = memberResource(member, resource.binding, !used || resource.conditional === true);
-      if (used && own.length === 0)
+      const own = memberResource(member, resource, unit);
+      if (own.length === 0 && isMentioned(unit, member.syntax))
         unbindable.push(`\`${member.syntax.name}\` in the argument buffer \`${resource.name}\``);
       return own;
     });
@@ -147,15 +147,30 @@ function otherVariable({ syntax, type, environment }: Candidate): ResourceVariab
 
 function structNameOf(type: MslType): string | undefined {
   if (type.kind === 'pointer') return structNameOf(type.target());
+  if (type.kind === 'array') return structNameOf(type.element);
   return type.kind === 'struct' ? type.name : undefined;
+}
+
+function memberVariable(member: ArgumentMember, buffer: Resource, unit: Unit): ResourceVariable[] {
+  const { syntax, type } = member;
+  return memberResource(member, buffer, unit).map((each) => ({
+    ...each,
+    span: syntax.span,
+    typeName: structNameOf(type),
+  }));
 }
 
 export function resourceVariablesOf(
   bound: readonly BoundResource[],
   parameters: readonly Candidate[],
+  unit: Unit,
 ): ResourceVariable[] {
   return [
-    ...bound.map(({ resource, syntax, type }) => ({ ...resource, span: syntax.span, typeName: structNameOf(type) })),
+    ...bound.map(({ resource, syntax, type }) => {
+      const struct = argumentBufferOf(type);
+      const argumentMembers = struct && membersOf(struct).flatMap((member) => memberVariable(member, resource, unit));
+      return { ...resource, span: syntax.span, typeName: structNameOf(type), ...(struct && { argumentMembers }) };
+    }),
     ...parameters.flatMap(otherVariable),
   ];
 }

@@ -43,9 +43,9 @@ function outputOf(stage: LoadedStage): Output | undefined {
   } = stage;
   if (!original || !origin) return undefined;
   const { compiler, translation } = origin;
-  const variables = entryPoint.resourceVariables.filter(
-    ({ kind }) => kind !== 'push-constants' && kind !== 'threadgroup-memory',
-  );
+  const variables = entryPoint.resourceVariables
+    .flatMap((each) => each.argumentMembers ?? each)
+    .filter(({ kind }) => kind !== 'push-constants' && kind !== 'threadgroup-memory');
   const sources = original.entryPoint.resourceVariables;
   const own = variables.filter(({ name }) => name !== BUFFER_SIZES || sources.some((source) => source.name === name));
   const matches = matchResources(own, sources, {
@@ -92,7 +92,7 @@ class OutputBinder {
         );
     }
     for (const table of variables.filter((each) => each.name === BUFFER_SIZES && !matches.has(each))) {
-      bound.set(table, [this.add('buffer sizes', this.sizesOf(bound), table)]);
+      bound.set(table, [this.add('buffer sizes', this.sizesOf(table, bound), table)]);
     }
     return bound;
   }
@@ -111,10 +111,12 @@ class OutputBinder {
     return size ?? (this.context.resources.buffers[buffer]?.size ?? 0) - offset - dynamicOffset;
   }
 
-  private sizesOf(bound: ReadonlyMap<ResourceVariable, readonly Descriptor[]>): Uint8Array {
+  /** An argument buffer has a table of its own. */
+  private sizesOf(table: ResourceVariable, bound: ReadonlyMap<ResourceVariable, readonly Descriptor[]>): Uint8Array {
     const sizes: number[] = [];
     for (const [variable, descriptors] of bound) {
-      if (!isBuffer(variable)) continue;
+      if (!isBuffer(variable) || variable.inArgumentBuffer !== table.inArgumentBuffer || variable.set !== table.set)
+        continue;
       for (const [element, each] of descriptors.entries())
         sizes[(variable.binding ?? 0) + element] = this.bytesIn(each);
     }
@@ -158,6 +160,7 @@ function movesOf(
   const { bindsPerStage } = traitsOf(stage.entryPoint);
   const keyOf = (variable: ResourceVariable, binding: number): string => {
     const table = isBuffer(variable) ? 'buffer' : variable.kind === 'sampler' ? 'sampler' : 'texture';
+    if (variable.inArgumentBuffer) return `${stage.entryPoint.stage} ${variable.set} ${binding}`;
     return bindsPerStage ? `${stage.entryPoint.stage} ${table} ${binding}` : `${variable.set} ${binding}`;
   };
   const written = new Set(variables.map((variable) => keyOf(variable, variable.binding ?? 0)));
@@ -236,8 +239,14 @@ export async function bindOutputs<C extends Command>(
     stages.push(await moved(stage, moves));
     const binds = [...new OutputBinder(output, given, context, copies).bindAll()].map(
       ([variable, descriptors]): Bind => {
-        const { set = 0, binding = 0 } = variable;
-        return { set, binding: moves.get(variable) ?? binding, stage: stage.entryPoint.stage, descriptors };
+        const { set = 0, binding = 0, inArgumentBuffer = false } = variable;
+        return {
+          set,
+          inArgumentBuffer,
+          binding: moves.get(variable) ?? binding,
+          stage: stage.entryPoint.stage,
+          descriptors,
+        };
       },
     );
     // The first bind for a stage is the one that counts.

@@ -89,11 +89,12 @@ const isAlike: Rule = (output, { source, part }) => {
   return keepsKind && fits && !writes && (['dimension', 'multisampled', 'count'] as const).every(agree);
 };
 
-/** MSL has no sets, so there the binding alone is compared. */
+/** MSL has no sets but its argument buffers, so outside those the binding alone is compared. */
 function byNumber(hasSets: boolean, numberOf: (match: Match) => number | undefined): Rule {
   return (output, match) => {
     const sameClass = output.kind === match.source.kind || match.part !== 'whole' || !hasSets;
-    return sameClass && output.binding === numberOf(match) && (!hasSets || output.set === match.source.set);
+    const sameSet = !(hasSets || output.inArgumentBuffer) || output.set === match.source.set;
+    return sameClass && sameSet && output.binding === numberOf(match);
   };
 }
 
