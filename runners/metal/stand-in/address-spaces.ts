@@ -2,9 +2,8 @@
 // share it, and the rest go. Declarations that differed only in address space are then the same, and one is kept.
 import { Unsupported } from '../../../src/base/errors.js';
 import { positionOf } from '../../../src/interface/source.js';
+import { ADDRESS_SPACE } from './rules/types.js';
 import type { Words } from './words.js';
-
-const ADDRESS_SPACE = /^(device|constant|thread|threadgroup|threadgroup_imageblock|ray_data|object_data)$/;
 
 const ANGLES: Readonly<Record<string, number>> = { '<': 1, '>': -1, '>>': -2 };
 

@@ -1,5 +1,7 @@
 // What Metal's library has and ours lacks. A shader that fails to compile over one of these is a skip, not a refusal.
 // A name that only a listed type has, such as a method of `intersector`, needs no entry.
+import { readFileSync } from 'node:fs';
+import { filesIn, INCLUDE } from './toolchain.js';
 
 const FUNCTIONS = [
   '(simd|quad)_(all|any|ballot|vote|is_first|active_threads_mask|and|or|xor|min|max|broadcast(_first)?)',
@@ -41,6 +43,16 @@ const TRAITS = [
 ];
 
 const GAPS = new RegExp(`^(${[...FUNCTIONS, ...TYPES, ...CONSTANTS, ...TRAITS].join('|')})$`);
+
+/** A function outside any struct, or a macro that defines one. */
+const DEFINITION = /^(?:MSL_LIFT\d\(\w+, \w+, (\w+)|MSL_LIBM\d\((\w+)|[a-z_].*? (\w+)\()/gm;
+
+/** Whether Metal's library has a function of this name. */
+export function isLibraryFunction(name: string): boolean {
+  const defines = (path: string): boolean =>
+    [...readFileSync(path, 'utf8').matchAll(DEFINITION)].some((match) => match.includes(name));
+  return GAPS.test(name) || name.startsWith('atomic_') || filesIn(INCLUDE).some(defines);
+}
 
 /** The ways in which g++ says that it does not know a name. */
 const UNKNOWN = [

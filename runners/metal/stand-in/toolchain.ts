@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import { messageOf, Unsupported } from '../../../src/base/errors.js';
 import { MEBIBYTE, packagePath, writeAtomically } from '../../../src/base/files.js';
 
-const INCLUDE = packagePath('runners', 'metal', 'stand-in', 'include');
+export const INCLUDE = packagePath('runners', 'metal', 'stand-in', 'include');
 const NATIVE = packagePath('runners', 'metal', 'stand-in', 'native');
 
 const COMMON_FLAGS = ['-fPIC', '-pipe', '-fvisibility=hidden', '-fno-strict-aliasing', '-ffp-contract=off'];
@@ -26,7 +26,10 @@ const SHADER_FLAGS = [
     '-fno-stack-protector',
   ],
   // A variable that is read before it is written gives the same wrong value every time.
-  '-ftrivial-auto-var-init=pattern',
+  // One that is returned gets that value only if it is not built in its caller's place.
+  ...['-ftrivial-auto-var-init=pattern', '-fno-elide-constructors'],
+  // A function that ends without the value that it should return stops the shader.
+  ...['-fsanitize=return', '-fsanitize-undefined-trap-on-error'],
 ];
 
 /** What native/loader.cpp expects. An older linker has no packed relocations, and ignores the option. */
@@ -47,7 +50,7 @@ function findCompiler(): string {
   return found;
 }
 
-function filesIn(folder: string): string[] {
+export function filesIn(folder: string): string[] {
   const paths = readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name));
   return paths.filter((path) => statSync(path).isFile()).sort();
 }

@@ -1,16 +1,19 @@
 // Turns preprocessed MSL into C++, token by token. Each token keeps its line, so the compiler's messages are the user's.
+import { Unsupported } from '../../../src/base/errors.js';
 import type { Unit } from '../../../src/dialects/msl/syntax.js';
 import type { Token } from '../../../src/dialects/msl/tokens.js';
-import { ShaderError } from '../../../src/interface/shader-error.js';
 import { positionOf } from '../../../src/interface/source.js';
 import { rewriteAddressSpaces } from './address-spaces.js';
 import type { FunctionConstant } from './constants.js';
+import { checkRules } from './rules/check.js';
 import { refuseAttributeLists, spellGnuAttributes, spellName, spellToken } from './spelling.js';
 import { rewriteSwizzles } from './swizzles.js';
 import { type Word, Words } from './words.js';
 
 /** The name that Metal gives to a source in its messages. */
 export const SOURCE_NAME = 'program_source';
+
+const BOUND_GLOBAL = /^(buffer|texture|sampler)$|_(in|per)_/;
 
 function withoutAttributes(words: Words): Words {
   const kept: Word[] = [];
@@ -23,7 +26,6 @@ function withoutAttributes(words: Words): Words {
 }
 
 function wordOf(token: Token): Word {
-  if (token.text === 'double') throw new ShaderError('compile-failed', "'double' is not supported in Metal", token);
   if (/^(vertex|fragment|kernel)$/.test(token.text)) return { token, text: '' };
   return { token, text: spellToken(token) };
 }
@@ -53,11 +55,20 @@ function retypeWidths(words: Words): void {
   }
 }
 
-export function translate({ tokens }: Unit, constants: readonly FunctionConstant[]): string {
+/** From Metal 3.1 a built-in input, and from 3.2 a resource, may be a variable outside any function. */
+function checkGlobalsSupported({ globals }: Unit): void {
+  const bound = globals.find(({ attributes }) => attributes.some(({ name }) => BOUND_GLOBAL.test(name)));
+  if (bound) throw new Unsupported(`the Metal stand-in has no inputs at program scope, such as \`${bound.name}\``);
+}
+
+export function translate(unit: Unit, constants: readonly FunctionConstant[]): string {
+  checkGlobalsSupported(unit);
+  const { tokens } = unit;
   const written = new Words(tokens.map(wordOf));
   setConstants(written, constants);
   const words = withoutAttributes(written);
   spellGnuAttributes(words);
+  checkRules(words);
   retypeWidths(words);
   rewriteSwizzles(words);
   rewriteAddressSpaces(words);

@@ -84,11 +84,11 @@ describe('what reaches the C++ compiler', () => {
 });
 
 test.each([
-  ['a function', (path) => `extern "C" int creat(const char*, int);\n${kernel(`out[0] = creat("${path}", 0600);`)}`],
+  ['a function', (path) => `extern "C" int creat(constant char*, int);\n${kernel(`out[0] = creat("${path}", 0600);`)}`],
   [
     'an initializer',
     (path) =>
-      `extern "C" int creat(const char*, int);\nconstant int n = creat("${path}", 0600);\n${kernel('*out = n;')}`,
+      `extern "C" int creat(constant char*, int);\nconstant int n = creat("${path}", 0600);\n${kernel('*out = n;')}`,
   ],
 ])('%s cannot create a file through the C library', async (_, textFor) => {
   const path = join(folder, 'by-library');

@@ -132,8 +132,12 @@ void rasterize(const Draw& draw, Shading& shading, Primitive& primitive) {
   if (corners.size() < primitive.corners) return;
   if (primitive.corners == 3) return fillPolygon(draw, shading, primitive, corners);
   if (primitive.corners == 2) return fillBand(draw, shading, primitive, corners[0], corners[1], 1);
-  if (const int size = findPort(ports, Role::point_size); size >= 0)
-    primitive.size = clampTo((*primitive.vertices[0])[size].words[0].f, 1, 511);
+  const int size = findPort(ports, Role::point_size);
+  REQUIRE(size >= 0, "points are drawn with no [[point_size]], so Metal leaves their size undefined");
+  const Word written = (*primitive.vertices[0])[size].words[0];
+  // What `-ftrivial-auto-var-init=pattern` leaves in a variable.
+  REQUIRE(written.u != 0xFEFEFEFE, "[[point_size]] is never written, so Metal leaves the size of a point undefined");
+  primitive.size = clampTo(written.f, 1, 511);
   primitive.center = {corners[0].x, corners[0].y};
   fillBand(draw, shading, primitive, moved(corners[0], -primitive.size / 2, 0),
            moved(corners[0], primitive.size / 2, 0), primitive.size);
