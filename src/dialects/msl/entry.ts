@@ -8,7 +8,14 @@ import { parameterFlaw } from './flaws.js';
 import { typeArgument } from './library.js';
 import { isClass, type Model } from './model.js';
 import type { Environment } from './resolve.js';
-import { type BoundResource, bindResources, type Candidate, resourcesIn, resourceVariablesOf } from './resources.js';
+import {
+  type BoundResource,
+  bindable,
+  bindResources,
+  type Candidate,
+  resourcesIn,
+  resourceVariablesOf,
+} from './resources.js';
 import { attributeOf, type Declarator, type EntrySyntax, type Unit } from './syntax.js';
 import type { Token } from './tokens.js';
 import type { MslOpaque, MslType } from './types.js';
@@ -165,9 +172,9 @@ export function readEntry(syntax: EntrySyntax, unit: Unit, root: Environment, mo
         ? meshOutputs(mesh, meshParameter.syntax, model)
         : resultOutputs(syntax, result, stage, model),
     records: resources.flatMap((resource) => recordsOf(resource, model)),
-    resources: resources.map(({ resource }) => resource),
+    ...bindable(resources, unit),
     pushConstantSize: 0,
-    resourceVariables: resourceVariablesOf(resources, parameters),
+    resourceVariables: resourceVariablesOf(resources, parameters, unit),
   };
   return { entryPoint, syntax, parameters, result, mesh };
 }

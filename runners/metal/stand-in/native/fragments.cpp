@@ -33,13 +33,30 @@ Shading::Shading(const Draw& draw)
   for (const Port& port : entry->inputs)
     perSample |= port.present && (port.role == Role::sample_id || port.sampling == Sampling::sample);
   for (Fragment& fragment : quad) fragment.inputs.resize(entry->inputs.count), fragment.outputs.resize(outputs.count);
-  for (const Argument& argument : entry->arguments) {
-    if (!entry->derivatives || !argument.active || argument.demand.table != Table::buffer || !argument.demand.writes)
-      continue;
-    const auto& [buffer, offset] = draw.fragmentBindings.buffers[argument.index];
-    GuardedMemory& copy = helperBuffers[argument.index];
-    if (!copy.bytes) copy.allocate(buffer->length - offset);
-    helperTables.buffers[argument.index] = memcpy(copy.bytes, buffer->bytes + offset, copy.length);
+  for (const Argument& argument : entry->arguments)
+    if (entry->derivatives && argument.active && argument.demand.table == Table::buffer) bindForHelpers(argument);
+}
+
+uint8_t* Shading::copyForHelpers(const Buffer& buffer, NSUInteger offset) {
+  GuardedMemory& copy = helperBuffers.emplace_back();
+  copy.allocate(buffer.length - offset);
+  return static_cast<uint8_t*>(memcpy(copy.bytes, buffer.bytes + offset, copy.length));
+}
+
+void Shading::bindForHelpers(const Argument& argument) {
+  if (!argument.demand.writes && !argument.members.count) return;
+  const auto& [buffer, offset] = draw.fragmentBindings.buffers[argument.index];
+  uint8_t* copy = copyForHelpers(*buffer, offset);
+  helperTables.buffers[argument.index] = copy;
+  writesBuffers |= argument.demand.writes;
+  for (const Member& member : argument.members) {
+    if (!member.active || member.demand.table != Table::buffer || !member.demand.writes) continue;
+    for (unsigned element = 0; element < member.demand.count; element++) {
+      const NSUInteger at = offsetIn(copy, member, element);
+      const Encoded& encoded = buffer->encoded.at(offset + at);
+      const uint8_t* target = copyForHelpers(*static_cast<const Buffer*>(&*encoded.object), encoded.offset);
+      memcpy(copy + at, &target, sizeof target);
+    }
     writesBuffers = true;
   }
 }

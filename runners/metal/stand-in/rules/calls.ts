@@ -2,6 +2,7 @@
 import { isLibraryFunction } from '../gaps.js';
 import type { Reader } from './reader.js';
 import {
+  byValue,
   crossesSpaces,
   describe,
   type Overload,
@@ -9,7 +10,6 @@ import {
   type Signature,
   type Type,
   UNKNOWN,
-  byValue,
 } from './types.js';
 
 /** An expression, or a list in braces. */

@@ -2,7 +2,7 @@
 import { checkCall, checkInitializer, checkLibraryCall, type Initializer, type Item } from './calls.js';
 import { isSpecifier, isTypeName, readName, readTemplateArguments, tryTypeId, typeNamed } from './declarators.js';
 import { NotFollowed, type Reader } from './reader.js';
-import { crossesSpaces, describe, objectOf, spacesDiffer, TEMPORARY, type Type, UNKNOWN, byValue } from './types.js';
+import { byValue, crossesSpaces, describe, objectOf, spacesDiffer, TEMPORARY, type Type, UNKNOWN } from './types.js';
 
 const BINARY = /^([-+*/%^&|<>]|<<|&&|\|\||[<>=!]=|and|or|xor|bitand|bitor|not_eq)$/;
 const ASSIGNMENT = /^([-+*/%^&|]|<<|>>)?=$/;

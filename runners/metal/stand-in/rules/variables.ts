@@ -3,7 +3,7 @@ import { checkInitializer, type Initializer } from './calls.js';
 import { type Declarator, requireSpaces } from './declarators.js';
 import { readInitializer, readList } from './expressions.js';
 import type { Reader } from './reader.js';
-import { type Scope, type Struct, type Type, UNKNOWN, byValue } from './types.js';
+import { byValue, type Scope, type Struct, type Type, UNKNOWN } from './types.js';
 
 /** What encloses a declaration. */
 export type Place =
