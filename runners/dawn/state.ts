@@ -13,6 +13,7 @@ export function indexFormat({ format }: NonNullable<Draw['indices']>): GPUIndexF
 function primitiveState(device: GPUDevice, { primitive, indices }: Draw): GPUPrimitiveState {
   const { topology, frontFace, cullMode, polygonMode = 'fill', unclippedDepth } = primitive;
   if (polygonMode !== 'fill') lacks(`polygon mode ${polygonMode}`);
+  if (primitive.provokingVertex === 'last') lacks('way to take flat values from the last vertex');
   if (unclippedDepth) requireFeature(device, 'depth-clip-control', 'unclipped depth');
   const state = { frontFace, cullMode, unclippedDepth };
   switch (topology) {

@@ -114,10 +114,11 @@ function checkStages({ stages }: Program): void {
   }
 }
 
-function checkDraw({ primitive: { topology, polygonMode }, depthStencil, flipViewport }: Draw): void {
+function checkDraw({ primitive: { topology, polygonMode, provokingVertex }, depthStencil, flipViewport }: Draw): void {
   if (topology === 'patch-list') throw new Unsupported('the Metal runner does not run tessellation draws');
   if (!PRIMITIVE_TYPES[topology]) throw new Unsupported(`Metal has no ${topology} topology`);
   if (polygonMode === 'point') throw new Unsupported('Metal cannot draw polygons as points');
+  if (provokingVertex === 'last') throw new Unsupported('Metal has no way to take flat values from the last vertex');
   if (depthStencil?.depthBounds) throw new Unsupported('Metal has no depth bounds test');
   if (flipViewport) throw new Unsupported('flipViewport is for Vulkan; clip-space Y already points up in Metal');
 }

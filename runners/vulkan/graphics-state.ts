@@ -8,7 +8,7 @@ import { VK } from './api.generated.js';
 import { BLEND_FACTORS, BLEND_OPS, COMPARE_OPS, STENCIL_OPS, TOPOLOGIES } from './enums.js';
 import { formatNumber, type Image } from './images.js';
 import type { JobResources } from './resources.js';
-import type { Fields } from './structs.js';
+import { type Fields, pack } from './structs.js';
 
 const POLYGON_MODES = { fill: VK.POLYGON_MODE_FILL, line: VK.POLYGON_MODE_LINE, point: VK.POLYGON_MODE_POINT };
 const CULL_MODES = { none: VK.CULL_MODE_NONE, front: VK.CULL_MODE_FRONT_BIT, back: VK.CULL_MODE_BACK_BIT };
@@ -16,6 +16,8 @@ const CULL_MODES = { none: VK.CULL_MODE_NONE, front: VK.CULL_MODE_FRONT_BIT, bac
 export interface GraphicsState {
   readonly renderPass: Fields<'VkRenderPassCreateInfo'>;
   readonly pipeline: Fields<'VkGraphicsPipelineCreateInfo'>;
+  /** The `pNext` of the rasterization state. */
+  readonly provokingVertex?: Fields<'VkPipelineRasterizationProvokingVertexStateCreateInfoEXT'>;
 }
 
 const resolveOf = (target: ColorTarget | null): Attachment | undefined =>
@@ -157,6 +159,13 @@ function blendState(
   };
 }
 
+/** With its chained structs, which are addresses and so cannot be in a cache's key. */
+export function pipelineFields({ pipeline, provokingVertex }: GraphicsState): Fields<'VkGraphicsPipelineCreateInfo'> {
+  if (!provokingVertex) return pipeline;
+  const pNext = pack('VkPipelineRasterizationProvokingVertexStateCreateInfoEXT', provokingVertex);
+  return { ...pipeline, pRasterizationState: { ...pipeline.pRasterizationState, pNext } };
+}
+
 export function graphicsState(resources: JobResources, draw: Draw): GraphicsState {
   const { adapter } = resources.device;
   const { topology, patchSize, frontFace, cullMode, polygonMode = 'fill', unclippedDepth } = draw.primitive;
@@ -192,5 +201,9 @@ export function graphicsState(resources: JobResources, draw: Draw): GraphicsStat
     },
     pDynamicState: { pDynamicStates: [VK.DYNAMIC_STATE_VIEWPORT, VK.DYNAMIC_STATE_SCISSOR] },
   };
-  return { renderPass: renderPass(resources, draw), pipeline };
+  const provokingVertex =
+    draw.primitive.provokingVertex === 'last'
+      ? { provokingVertexMode: VK.PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT }
+      : undefined;
+  return { renderPass: renderPass(resources, draw), pipeline, provokingVertex };
 }

@@ -119,13 +119,15 @@ class Needs {
   }
 
   draw({ primitive, targets, depthStencil, indices, vertexBuffers }: Draw): void {
-    const { topology, polygonMode = 'fill', unclippedDepth } = primitive;
+    const { topology, polygonMode = 'fill', unclippedDepth, provokingVertex } = primitive;
     if (topology.endsWith('adjacency')) this.require('geometryShader', topology);
     if (topology === 'patch-list') this.require('tessellationShader', topology);
     if (topology === 'triangle-fan') this.portable('triangleFans', topology);
     if (polygonMode !== 'fill') this.require('fillModeNonSolid', `the polygon mode ${polygonMode}`);
     if (polygonMode === 'point') this.portable('pointPolygons', 'the polygon mode point');
     if (unclippedDepth) this.require('depthClamp', 'unclipped depth');
+    if (provokingVertex === 'last')
+      this.require('VK_EXT_provoking_vertex+provokingVertexLast', 'provokingVertex: last');
     if (depthStencil?.depthBounds) this.require('depthBounds', 'the depth bounds test');
     if (depthStencil?.depthBias?.clamp) this.require('depthBiasClamp', 'a clamped depth bias');
     if (depthStencil?.stencil && depthStencil.stencil.front.reference !== depthStencil.stencil.back.reference) {

@@ -9,7 +9,7 @@ import { VK } from './api.generated.js';
 import { type SetLayout, setLayouts } from './descriptors.js';
 import { type LogicalDevice, Scope } from './device.js';
 import { STAGE_BITS } from './enums.js';
-import { type GraphicsState, graphicsState } from './graphics-state.js';
+import { type GraphicsState, graphicsState, pipelineFields } from './graphics-state.js';
 import { refusalOf } from './lacks.js';
 import { VulkanError } from './loader.js';
 import type { JobResources } from './resources.js';
@@ -121,7 +121,7 @@ export class Pipelines {
       (device, info, allocator, out) => create(device, NULL, 1, info, allocator, out),
       vk.vkDestroyPipeline,
       state
-        ? pack('VkGraphicsPipelineCreateInfo', { ...state.pipeline, pStages, layout, renderPass })
+        ? pack('VkGraphicsPipelineCreateInfo', { ...pipelineFields(state), pStages, layout, renderPass })
         : pack('VkComputePipelineCreateInfo', { stage: pStages[0], layout }),
     );
     const bindPoint = state ? VK.PIPELINE_BIND_POINT_GRAPHICS : VK.PIPELINE_BIND_POINT_COMPUTE;

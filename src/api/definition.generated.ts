@@ -411,6 +411,8 @@ export interface SceneDraw {
   readonly polygonMode?: 'fill' | 'line' | 'point';
   /** Clamps depth in place of clipping it. */
   readonly unclippedDepth?: boolean;
+  /** Which vertex of a primitive gives the flat values. Default first. */
+  readonly provokingVertex?: 'first' | 'last';
   /** Default: as on the shader's home API. */
   readonly clipY?: 'up' | 'down';
   /** x, y, width and height, from the top left. */
@@ -457,6 +459,8 @@ export interface SceneDispatch {
 export interface SceneTolerance {
   readonly absolute?: number;
   readonly relative?: number;
+  /** A float also passes within so many units in the last place. */
+  readonly ulps?: number;
 }
 
 export interface SceneExpect {

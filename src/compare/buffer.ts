@@ -8,7 +8,7 @@ import {
   type ValuesExpectation,
 } from './expectation.js';
 import { type ElementLayout, locate, nearestStored, readField, scalarLayout, type Value, viewOf } from './fields.js';
-import { distance, RELATIONS, showTolerance, showValue } from './relation.js';
+import { distance, RELATIONS, showTolerance, showUlps, showValue, ulpsBetween } from './relation.js';
 
 const SAMPLES_KEPT = 64;
 const SAMPLES_SHOWN = 8;
@@ -26,6 +26,18 @@ function readerOf(bytes: Uint8Array, layout: ElementLayout, offset: number = 0):
   };
 }
 
+/** Undefined in a buffer, and where the offset cuts through a texel. `index` counts from the image's first value. */
+function pixelOf({ image, layout, offset }: Comparison, index: number): string | undefined {
+  if (!image || offset % layout.bytes !== 0) return undefined;
+  const {
+    size: [width, height, layers],
+    channels,
+  } = image;
+  const texel = Math.floor(index / channels.length);
+  const place = [texel % width, Math.floor(texel / width) % height, Math.floor(texel / width / height)];
+  return `(${place.slice(0, layers > 1 ? 3 : 2).join(', ')}).${channels[index % channels.length]}`;
+}
+
 function compareEach(
   comparison: Comparison,
   compared: number,
@@ -37,26 +49,31 @@ function compareEach(
   const { sign, holds } = RELATIONS[comparator];
   const first = Math.floor(offset / layout.bytes) * layout.channels.length;
   const samples: BufferDifference['samples'][number][] = [];
+  const lines: string[] = [];
   let wrong = 0;
   for (let index = 0; index < compared; index++) {
     const actual = actualAt(index);
     const expected = expectedAt(index);
-    if (holds(actual, expected, tolerance) || wrong++ >= SAMPLES_KEPT) continue;
     const [element, field] = locate(layout, index);
-    samples.push({
+    if (holds(actual, expected, tolerance, field) || wrong++ >= SAMPLES_KEPT) continue;
+    const sample = {
       index: first + index,
       offset: offset + element + (field.offset >> 3),
+      pixel: pixelOf(comparison, first + index),
       expected: sign + showValue(expected, locate(expectedLayout, index)[1]),
       actual: showValue(actual, field),
-    });
+    };
+    const ulps = tolerance.ulps && ulpsBetween(actual, expected, field);
+    const apart = ulps ? ` (${showUlps(ulps)} away)` : '';
+    samples.push(sample);
+    lines.push(`  ${sample.pixel ?? `[${sample.index}]`} expected ${sample.expected}, got ${sample.actual}${apart}`);
   }
   if (wrong === 0) return undefined;
-  const slack = tolerance.absolute || tolerance.relative ? ` (tolerance ${showTolerance(tolerance)})` : '';
+  const slack =
+    tolerance.absolute || tolerance.relative || tolerance.ulps ? ` (tolerance ${showTolerance(tolerance)})` : '';
   const message = [
     `${label}: ${wrong} of ${compared} values ${wrong === 1 ? 'is' : 'are'} wrong${slack}`,
-    ...samples
-      .slice(0, SAMPLES_SHOWN)
-      .map(({ index, expected, actual }) => `  [${index}] expected ${expected}, got ${actual}`),
+    ...lines.slice(0, SAMPLES_SHOWN),
     ...(wrong > SAMPLES_SHOWN ? [`  and ${wrong - SAMPLES_SHOWN} more`] : []),
   ].join('\n');
   return { label, line, message, buffer: { compared, wrong, samples } };
@@ -112,7 +129,7 @@ function histogramDistance({ bytes, channels }: ElementLayout, left: Uint8Array,
 }
 
 export function comparePair(expectation: PairExpectation, bytes: Uint8Array, others: Uint8Array): Mismatch | undefined {
-  const { line, other, measure, limit } = expectation;
+  const { line, other, measure, limit, ulps } = expectation;
   const label = `${expectation.label} against ${other.label}`;
   if (bytes.length !== others.length) {
     return { label, line, message: `${label}: one has ${bytes.length} bytes and the other ${others.length}` };
@@ -130,8 +147,9 @@ export function comparePair(expectation: PairExpectation, bytes: Uint8Array, oth
   }
   const [left, right] = [readerOf(bytes, layout), readerOf(others, otherLayout)];
   if (measure === 'bytes' || measure === 'values') {
-    const tolerance = measure === 'bytes' ? EXACT : { absolute: limit, relative: 0 };
-    const comparison = { label, line, layout, offset: 0, comparator: 'equal', tolerance } as const;
+    const tolerance = measure === 'bytes' ? EXACT : { absolute: limit, relative: 0, ulps };
+    const image = measure === 'bytes' ? undefined : expectation.image;
+    const comparison = { label, line, layout, image, offset: 0, comparator: 'equal', tolerance } as const;
     return compareEach(comparison, count, left, right, otherLayout);
   }
   const [name, found] =

@@ -37,8 +37,8 @@ export function rangeOf(field: Field & Partial<Pick<Channel, 'name'>>): Range {
 }
 
 /** Every range holds zero, where a tolerance that is a part of the actual value is at its narrowest. */
-export function admitsAll([least, greatest]: Range, expected: Value, tolerance: Tolerance): boolean {
-  return [least, greatest, 0].every((actual) => isEqual(actual, expected, tolerance));
+export function admitsAll([least, greatest]: Range, expected: Value, tolerance: Tolerance, field?: Field): boolean {
+  return [least, greatest, 0].every((actual) => isEqual(actual, expected, tolerance, field));
 }
 
 export function tooTolerant(): UserError {
@@ -46,7 +46,7 @@ export function tooTolerant(): UserError {
 }
 
 function isCertain({ comparator, tolerance }: ValuesExpectation, field: Field, expected: Value): boolean {
-  if (comparator === 'equal') return admitsAll(rangeOf(field), expected, tolerance);
+  if (comparator === 'equal') return admitsAll(rangeOf(field), expected, tolerance, field);
   // A bound of infinity is the way to ask for a float that is not NaN.
   if (isFloat(field)) return false;
   if (comparator !== 'not-equal') {
@@ -69,12 +69,12 @@ export function checkColorCanFail({ texel, color, tolerance, normalized }: Color
   const isLoose = (channel: Channel): boolean => {
     const [least = 0, greatest = 0] = rangeOf(channel).map((end) => (normalized ? shaderValue(channel, end) : end));
     const expected = nearestStored(channel, color[channel.name] ?? 0);
-    return admitsAll([least, greatest], expected, tolerance[channel.name] ?? EXACT);
+    return admitsAll([least, greatest], expected, tolerance[channel.name] ?? EXACT, channel);
   };
   if (named.length > 0 && named.every(isLoose)) throw tooTolerant();
 }
 
-export function checkPairCanFail({ label, layout, other, measure, limit }: PairExpectation): void {
+export function checkPairCanFail({ label, layout, other, measure, limit, ulps }: PairExpectation): void {
   if (other.label === label) throw new UserError(`it compares ${label} with itself, which shows nothing`);
   const spans = layout.channels.map((field, index) => {
     const [ours, theirs] = [rangeOf(field), rangeOf(other.layout?.channels[index] ?? field)];
@@ -86,5 +86,6 @@ export function checkPairCanFail({ label, layout, other, measure, limit }: PairE
     rmse: Math.sqrt(spans.reduce((sum, span) => sum + span ** 2, 0) / spans.length),
     'histogram-emd': GREATEST_HISTOGRAM_DISTANCE,
   }[measure];
-  if (limit >= greatest) throw tooTolerant();
+  const spansAll = (field: Field): boolean => isEqual(...rangeOf(field), { ...EXACT, ulps }, field);
+  if (limit >= greatest || layout.channels.every(spansAll)) throw tooTolerant();
 }

@@ -9,6 +9,8 @@ export interface Tolerance {
   readonly relative: number;
   /** `relative` is a part of |actual| instead. */
   readonly ofActual?: boolean;
+  /** Floats are also equal if they are at most so many steps apart, among the floats of their field's width. */
+  readonly ulps?: number;
 }
 
 export const EXACT: Tolerance = { absolute: 0, relative: 0 };
@@ -24,10 +26,18 @@ interface Subject {
   readonly line?: number;
 }
 
+/** Where the values are an image's texels, so that a wrong one can be named by its pixel. */
+export interface ImageShape {
+  readonly size: Triple;
+  /** One for each field of the layout. */
+  readonly channels: readonly ChannelName[];
+}
+
 /** Stored values, field by field from `offset`. Expected floats are first rounded to their field's width. */
 export interface ValuesExpectation extends Subject {
   readonly kind: 'values';
   readonly layout: ElementLayout;
+  readonly image?: ImageShape;
   /** In bytes; an element starts here. */
   readonly offset: number;
   readonly comparator: Comparator;
@@ -79,15 +89,17 @@ export interface PairExpectation extends Subject {
   /** Its `layout` is given where its fields are of other types. They have the same places and widths. */
   readonly other: Omit<Subject, 'line'> & { readonly layout?: ElementLayout };
   readonly layout: ElementLayout;
+  readonly image?: ImageShape;
   /**
    * - `bytes`: they are the same, padding included.
-   * - `values`: each pair of stored values is within `limit`.
+   * - `values`: each pair of stored values is within `limit`, or within `ulps`.
    * - `rmse`: the root mean square of the differences of stored values is at most `limit`.
    * - `histogram-emd`: in each 8-bit channel, the earth mover's distance between the histograms, as a fraction of
    *   256 bins, is at most `limit`.
    */
   readonly measure: 'bytes' | 'values' | 'rmse' | 'histogram-emd';
   readonly limit: number;
+  readonly ulps?: number;
 }
 
 export type Expectation = ValuesExpectation | ColorExpectation | PictureExpectation | PairExpectation;
@@ -96,8 +108,8 @@ export type Expectation = ValuesExpectation | ColorExpectation | PictureExpectat
 export interface BufferDifference {
   readonly compared: number;
   readonly wrong: number;
-  /** The first few. `offset` is in bytes. */
-  readonly samples: readonly { index: number; offset: number; expected: string; actual: string }[];
+  /** The first few. `offset` is in bytes. In an image, `pixel` is such as `(3, 1).g`, with any layer after Y. */
+  readonly samples: readonly { index: number; offset: number; pixel?: string; expected: string; actual: string }[];
 }
 
 export interface ImageDifference {

@@ -116,6 +116,14 @@ export function nearestStored(field: Field, value: Value): Value {
   return readField(scratch, 0, alone);
 }
 
+/** Numbers a field's floats in order, with both zeros at 0. Neighbours are one unit in the last place apart. */
+export function ordinalOf(field: Field, value: Value): bigint {
+  const alone = { ...field, offset: 0 };
+  writeField(scratch, 0, alone, Math.abs(Number(value)));
+  const magnitude = BigInt(readField(scratch, 0, { ...alone, type: 'uint' }));
+  return value < 0 ? -magnitude : magnitude;
+}
+
 /** Why the field cannot hold the value, or undefined if it can. */
 export function misfit(field: Field, value: Value): string | undefined {
   if (isFloat(field)) {

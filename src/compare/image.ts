@@ -151,7 +151,7 @@ export function compareColor(expectation: ColorExpectation, bytes: Uint8Array): 
     return normalized ? shaderValue(channel, stored) : stored;
   };
   const isWrong = (pixel: number): boolean =>
-    checks.some((check) => !isEqual(valueAt(pixel, check), check.expected, check.tolerance));
+    checks.some((check) => !isEqual(valueAt(pixel, check), check.expected, check.tolerance, check.channel));
   const show = (value: Value, { channel }: (typeof checks)[number]): string =>
     normalized && isNormalized(channel) ? String(Number(Number(value).toFixed(4))) : showValue(value, channel);
 

@@ -1,5 +1,5 @@
 import type { Comparator, Tolerance } from './expectation.js';
-import type { Field, Value } from './fields.js';
+import { type Field, isFloat, ordinalOf, type Value } from './fields.js';
 
 const isWhole = (value: Value): boolean => typeof value === 'bigint' || Number.isInteger(value);
 
@@ -11,23 +11,31 @@ export function distance(a: Value, b: Value): number {
   return Math.abs(Number(BigInt(a) - BigInt(b)));
 }
 
-/** NaN equals NaN alone, and an infinity only itself, whatever the tolerance. */
-export function isEqual(actual: Value, expected: Value, { absolute, relative, ofActual }: Tolerance): boolean {
+/** Undefined unless both are finite floats. */
+export function ulpsBetween(a: Value, b: Value, field: Field | undefined): number | undefined {
+  if (!field || !isFloat(field) || !Number.isFinite(a) || !Number.isFinite(b)) return undefined;
+  return distance(ordinalOf(field, a), ordinalOf(field, b));
+}
+
+/** NaN equals NaN alone, and an infinity only itself, whatever the tolerance. `field` says what a ULP is. */
+export function isEqual(actual: Value, expected: Value, tolerance: Tolerance, field?: Field): boolean {
+  const { absolute, relative, ofActual, ulps } = tolerance;
   if (!Number.isFinite(Number(actual)) || !Number.isFinite(Number(expected))) return Object.is(actual, expected);
-  return distance(actual, expected) <= absolute + relative * Math.abs(Number(ofActual ? actual : expected));
+  if (distance(actual, expected) <= absolute + relative * Math.abs(Number(ofActual ? actual : expected))) return true;
+  return ulps !== undefined && (ulpsBetween(actual, expected, field) ?? Number.POSITIVE_INFINITY) <= ulps;
 }
 
 interface Relation {
   /** Stands before the expected value in a message. */
   readonly sign: string;
-  holds(actual: Value, expected: Value, tolerance: Tolerance): boolean;
+  holds(actual: Value, expected: Value, tolerance: Tolerance, field?: Field): boolean;
 }
 
 export const RELATIONS: Readonly<Record<Comparator, Relation>> = {
   equal: { sign: '', holds: isEqual },
   'not-equal': {
     sign: '!= ',
-    holds: (actual, expected, tolerance) => !Number.isNaN(actual) && !isEqual(actual, expected, tolerance),
+    holds: (actual, ...rest) => !Number.isNaN(actual) && !isEqual(actual, ...rest),
   },
   less: { sign: '< ', holds: (actual, expected) => actual < expected },
   'less-equal': { sign: '<= ', holds: (actual, expected) => actual <= expected },
@@ -46,7 +54,9 @@ export function showValue(value: Value, field?: Field): string {
   return String(value);
 }
 
-export function showTolerance({ absolute, relative }: Tolerance): string {
+export const showUlps = (ulps: number): string => `${ulps} ULP${ulps === 1 ? '' : 's'}`;
+
+export function showTolerance({ absolute, relative, ulps }: Tolerance): string {
   const parts = [absolute && `${absolute}`, relative && `${Number((relative * 100).toPrecision(12))}%`];
-  return parts.filter(Boolean).join(' + ') || '0';
+  return [parts.filter(Boolean).join(' + '), ulps && showUlps(ulps)].filter(Boolean).join(' or ') || '0';
 }

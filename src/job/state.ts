@@ -78,6 +78,8 @@ export interface PrimitiveState {
   readonly polygonMode?: 'fill' | 'line' | 'point';
   /** Clamp depth in place of clipping it. */
   readonly unclippedDepth?: boolean;
+  /** Which vertex of a primitive gives the flat values. Default: `first`. */
+  readonly provokingVertex?: 'first' | 'last';
 }
 
 export interface BlendComponent {

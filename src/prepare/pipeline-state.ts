@@ -21,6 +21,7 @@ export function pipelineStateOf(
   const { primitive, vertexBuffers, targets, depthStencil } = command;
   return {
     topology: primitive.topology,
+    provokingVertex: primitive.provokingVertex,
     attributes: vertexBuffers.flatMap(({ attributes, stride }, binding) =>
       attributes.map(({ location, format }) => ({ location, format, binding, stride })),
     ),

@@ -32,10 +32,13 @@ export class CaptureProber {
   constructor(private readonly options: BackendOptions & { readonly compiler?: CompilerUnderTest }) {}
 
   /** Throws only where a backend cannot be opened. */
-  async probe({ stages, unknown }: Capture): Promise<Probed> {
+  async probe({ stages, state, unknown }: Capture): Promise<Probed> {
     if (unknown) return { verdict: 'unmeasured', reason: unknown.reason };
     if (stages.length < 2) return TRIVIAL;
-    const probe = await Probe.of([stages], { compiler: this.options.compiler }).catch(unmeasured);
+    const probe = await Probe.of([stages], {
+      compiler: this.options.compiler,
+      provokingVertex: state?.provokingVertex,
+    }).catch(unmeasured);
     if (!(probe instanceof Probe)) return probe;
     const opening = this.#opened.get(probe.needs) ?? probe.open(this.options);
     this.#opened.set(probe.needs, opening);

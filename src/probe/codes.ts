@@ -73,10 +73,16 @@ export function blend(corners: readonly Corner[], interpolation: 'perspective' |
   return corners.reduce((sum, corner) => sum + (corner.value * share(corner)) / total, 0);
 }
 
+/** The index of the corner that sent this very value, if one did. */
+export function cornerOf(value: number, corners: readonly Corner[]): number | null {
+  const index = corners.findIndex((corner) => Math.abs(value - corner.value) <= BLEND_TOLERANCE);
+  return index < 0 ? null : index;
+}
+
 /** Null for a value that none of the three gives. */
 export function interpolationOf(value: number, corners: readonly Corner[]): Interpolation | null {
   const near = (expected: number): boolean => Math.abs(value - expected) <= BLEND_TOLERANCE;
-  if (corners.some((corner) => near(corner.value))) return 'flat';
+  if (cornerOf(value, corners) !== null) return 'flat';
   return (['perspective', 'linear'] as const).find((each) => near(blend(corners, each))) ?? null;
 }
 

@@ -5,7 +5,7 @@ import { RELAY_SCALE } from '../interface/probe.js';
 import { type Interpolation, SCALAR_BITS, type Scalar } from '../interface/types.js';
 import { texelLayout } from '../job/formats.js';
 import { isPlaceholder } from '../targets/records.js';
-import { decode, interpolationOf, offsetInRamp } from './codes.js';
+import { cornerOf, decode, interpolationOf, offsetInRamp } from './codes.js';
 import type { Component } from './components.js';
 import type { Boundary, Input, ProbePlan, Readback } from './plan.js';
 import { codeOf, type Pass } from './scene.js';
@@ -31,6 +31,8 @@ export interface Measured {
   readonly interpolation: Interpolation | null;
   /** The value that `interpolation` was told by. */
   readonly blended?: number;
+  /** For a flat value: the vertex of the primitive that it came from. */
+  readonly provokingVertex?: number | null;
   /** In a buffer of records: where the input was read, and where the code of its namesake was found. */
   readonly read?: ByteRange;
   readonly written?: ByteRange;
@@ -56,7 +58,9 @@ class Decoder {
       const isInterpolated = source && boundary.stage === 'fragment' && input.leaf?.variable.arrayed === undefined;
       const [blended] = isInterpolated ? this.values(readback, 'blend') : [];
       const interpolation = blended === undefined ? null : interpolationOf(blended, this.plan.corners);
-      const measured = { boundary, input, element, source, interpolation, blended };
+      const isOfVertex = blended !== undefined && source?.end.leaf?.attributes.rate !== 'primitive';
+      const provokingVertex = isOfVertex ? cornerOf(blended, this.plan.corners) : null;
+      const measured = { boundary, input, element, source, interpolation, blended, provokingVertex };
       return boundary.link ? { ...measured, ...this.bytes(boundary, input, readback, element) } : measured;
     });
     const first = all[0]?.source;

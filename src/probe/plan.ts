@@ -2,6 +2,7 @@
 // not in it, since that is measured.
 import type { Stage } from '../interface/module.js';
 import type { ProbeBody } from '../interface/probe.js';
+import type { PrimitiveState } from '../job/state.js';
 import type { RecordEnd } from '../targets/records.js';
 import type { Corner } from './codes.js';
 import type { Component } from './components.js';
@@ -49,7 +50,7 @@ export interface ProbeStage extends ProbeFunction {
   readonly tableWord: number;
 }
 
-export interface ProbePlan {
+export interface ProbePlan extends Pick<PrimitiveState, 'provokingVertex'> {
   readonly stages: readonly ProbeStage[];
   readonly boundaries: readonly Boundary[];
   readonly attributes: readonly Port[];

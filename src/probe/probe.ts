@@ -20,7 +20,7 @@ import { type Measurement, measure, stoppedBy } from './measure.js';
 import { dialectOf, type Subject, type SubjectOptions, subjectOf } from './subject.js';
 import { brokenByTranslation, cellOf, isFaulty, type Row, rowsOf } from './wiring.js';
 
-export interface ProbeOptions extends Pick<SubjectOptions, 'constants'> {
+export interface ProbeOptions extends Pick<SubjectOptions, 'constants' | 'provokingVertex'> {
   /** Its output is probed beside the shaders as they are. */
   readonly compiler?: CompilerUnderTest;
 }
@@ -81,7 +81,7 @@ export class Probe {
   /** `pipelines` are one pipeline, in one dialect or in each of several. Throws where it cannot be probed. */
   static async of(
     pipelines: readonly (readonly LoadedStage[])[],
-    { compiler, constants }: ProbeOptions = {},
+    { compiler, constants, provokingVertex }: ProbeOptions = {},
   ): Promise<Probe> {
     const rank = (stages: readonly LoadedStage[]): number => DIALECTS.indexOf(dialectOf(stages));
     const chosen = pipelines.toSorted((a, b) => rank(a) - rank(b)).slice(0, compiler ? 1 : undefined);
@@ -89,7 +89,9 @@ export class Probe {
     const tested = compiler && { compiler, sources, backends: outputBackends(compiler, sources) };
     if (compiler && Object.keys(constants ?? {}).length > 0)
       throw new UserError(`${compiler.name} cannot be given constants`);
-    const subjects = chosen.map((stages) => subjectOf(stages, { prefix: 'probe', widened: !compiler, constants }));
+    const subjects = chosen.map((stages) =>
+      subjectOf(stages, { prefix: 'probe', widened: !compiler, constants, provokingVertex }),
+    );
     return new Probe(await Promise.all(subjects), tested);
   }
 
@@ -198,7 +200,7 @@ export class Probe {
   ): Promise<ProbeRun> {
     const given = required(this.subjects[0], 'a pipeline');
     const takesProbe = canRead(compiler.translationFor(harness.backend).from, given.dialect);
-    const subject = takesProbe ? given : await compiledSubject(sources, compiler, harness);
+    const subject = takesProbe ? given : await compiledSubject(sources, compiler, harness, given);
     const through = { compiler: takesProbe ? compiler : undefined };
     const run =
       'plan' in subject
@@ -218,6 +220,7 @@ async function compiledSubject(
   sources: readonly LoadedStage[],
   compiler: CompilerUnderTest,
   { backend, compilers }: Harness,
+  { provokingVertex }: Subject,
 ): Promise<Subject | Failure> {
   const shaders = sources.map(({ shader, entryPoint: { name, stage } }) => ({
     ...shader,
@@ -226,7 +229,7 @@ async function compiledSubject(
     compiler,
   }));
   const { stages, failures } = await createStageLoader(backend, compilers).loadStages({ kind: 'draw', shaders }, null);
-  return worstOf(failures) ?? subjectOf(stages, { prefix: `probe-${compiler.name}`, widened: false });
+  return worstOf(failures) ?? subjectOf(stages, { prefix: `probe-${compiler.name}`, widened: false, provokingVertex });
 }
 
 function errorsOn(backend: Backend, stages: readonly PipelineStage[]): Diagnostic[] {

@@ -183,7 +183,7 @@ class SceneWriter {
   }
 
   private draws(label: string, bind: Bind[], digit: number, carriesCodes: boolean): string[] {
-    const { stages, targets, primitives, inputVertices } = this.plan;
+    const { stages, targets, primitives, inputVertices, provokingVertex } = this.plan;
     const drawn = range(stages.length).filter((at) => stages[at]?.stage !== 'compute' && !stages[at]?.alone);
     const alone = range(stages.length).filter((at) => stages[at]?.alone);
     if (drawn.length + alone.length === 0) return [];
@@ -191,7 +191,12 @@ class SceneWriter {
     // Every pixel stores its inputs in the same words, so only one is drawn where the values vary across it.
     const vertices = inputVertices * (carriesCodes ? primitives : 1);
     const shape = has('tessellation-control') ? { patchSize: inputVertices } : { topology: TOPOLOGIES[inputVertices] };
-    const draw = { bind, ...(has('mesh') ? { groups: [1, 1, 1] } : { vertices, ...shape }), clipY: this.clipY };
+    const draw = {
+      bind,
+      ...(has('mesh') ? { groups: [1, 1, 1] } : { vertices, ...shape }),
+      clipY: this.clipY,
+      provokingVertex,
+    };
     const needsDepth = stages.some(({ entryPoint }) => writesDepth(entryPoint));
     const depthStencil = needsDepth
       ? ({ image: this.image(`${label}-depth`, 'depth32float'), depthCompare: 'always' } as const)

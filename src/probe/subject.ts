@@ -11,7 +11,7 @@ import { probeShaders } from './measure.js';
 import type { ProbePlan } from './plan.js';
 import { planProbe } from './planner.js';
 
-export interface SubjectOptions {
+export interface SubjectOptions extends Pick<ProbePlan, 'provokingVertex'> {
   /** What its kept files' names start with. */
   readonly prefix: string;
   /** Whether narrow colour outputs are widened on their way to the backend. */
@@ -42,7 +42,7 @@ async function withRemaining(shader: ScriptShader, dialect: Dialect, given: Cons
 /** Throws where the pipeline cannot be probed. */
 export async function subjectOf(stages: readonly LoadedStage[], options: SubjectOptions): Promise<Subject> {
   const specialized = stages.map((stage) => ({ ...stage, entryPoint: asSpecialized(stage.entryPoint) }));
-  const plan = planProbe(specialized, options.widened);
+  const plan = { ...planProbe(specialized, options.widened), provokingVertex: options.provokingVertex };
   const own = new Map(specialized.map(({ entryPoint, shader }) => [entryPoint, shader.constants]));
   const bodies = await probeShaders(plan, options.prefix);
   const shaders = plan.stages.map(({ entryPoint }, at) =>

@@ -21,6 +21,8 @@ export interface Wire {
   readonly from: string | null;
   /** Null where nothing is interpolated. */
   readonly interpolation: Interpolation | null;
+  /** For a flat value: the vertex of its primitive that it came from, counted from 0. */
+  readonly provokingVertex: number | null;
   readonly location: number | null;
   /** The output that bears the input's name, if one does. */
   readonly namesake: string | null;
@@ -74,6 +76,7 @@ export function cellOf({ backend, translator }: RunKey, measured: Measured): Cel
     input: inElement(element, input),
     from: source ? inElement(source.element, source.end) : null,
     interpolation,
+    provokingVertex: measured.provokingVertex ?? null,
     location: input.location,
     namesake: input.namesake ? inElement(element % boundary.writer.elements, input.namesake) : null,
     fault: faultOf(measured),

@@ -14,9 +14,10 @@ const MOST_NAMED = 8;
 
 const showBytes = ([first, last]: ByteRange): string => (first === last ? `byte ${first}` : `bytes ${first}-${last}`);
 
-function describeWire({ from, interpolation, fault, bytesRead }: Wire): string {
+function describeWire({ from, interpolation, provokingVertex, fault, bytesRead }: Wire): string {
   const read = fault && bytesRead ? `(${showBytes(bytesRead)})` : null;
-  return [from ?? 'nothing', interpolation, read].filter(Boolean).join(' ');
+  const vertex = provokingVertex !== null && `(vertex ${provokingVertex})`;
+  return [from ?? 'nothing', interpolation, vertex, read].filter(Boolean).join(' ');
 }
 
 function describeFault({ fault, namesake, bytesWritten }: Wire): string[] {

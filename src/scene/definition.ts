@@ -299,6 +299,7 @@ const draw = map({
   cullMode: may(z.enum(['none', 'front', 'back']), 'Default none.'),
   polygonMode: may(z.enum(['fill', 'line', 'point']), 'Default fill.'),
   unclippedDepth: may(z.boolean(), 'Clamps depth in place of clipping it.'),
+  provokingVertex: may(z.enum(['first', 'last']), 'Which vertex of a primitive gives the flat values. Default first.'),
   clipY: may(z.enum(['up', 'down']), "Default: as on the shader's home API."),
   viewport: may(
     z.tuple([z.number(), z.number(), z.number().positive(), z.number().positive()]),
@@ -318,7 +319,14 @@ const dispatch = map({
 
 const copyEnd = z.union([name, map({ buffer: name.optional(), image: name.optional(), mipLevel, aspect })]);
 const amount = z.number().min(0);
-const tolerance = z.union([amount, map({ absolute: amount.optional(), relative: amount.optional() })]);
+const tolerance = z.union([
+  amount,
+  map({
+    absolute: amount.optional(),
+    relative: amount.optional(),
+    ulps: may(whole, 'A float also passes within so many units in the last place.'),
+  }),
+]);
 
 const expect = map({
   buffer: name.optional(),

@@ -183,11 +183,11 @@ function vertexBufferOf(
 }
 
 function primitiveOf(draw: DrawDefinition, place: Place): PrimitiveState {
-  const { patchSize, frontFace = 'ccw', cullMode = 'none', polygonMode, unclippedDepth } = draw;
+  const { patchSize, frontFace = 'ccw', cullMode = 'none', polygonMode, unclippedDepth, provokingVertex } = draw;
   const { topology = patchSize ? 'patch-list' : 'triangle-list' } = draw;
   if (topology !== 'patch-list') place.forbid(draw, ['patchSize'], `for a ${topology}`);
   else if (!patchSize) throw place.at('topology').error('needs a patchSize');
-  return { topology, patchSize, frontFace, cullMode, polygonMode, unclippedDepth };
+  return { topology, patchSize, frontFace, cullMode, polygonMode, unclippedDepth, provokingVertex };
 }
 
 /** The draw, and the clears that go before it. */

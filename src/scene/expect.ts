@@ -5,6 +5,7 @@ import {
   type Comparator,
   EXACT,
   type Expectation,
+  type ImageShape,
   type PairExpectation,
   type Tolerance,
   type ValuesExpectation,
@@ -46,14 +47,23 @@ interface Source {
   readonly bytes: number;
   readonly layout: ElementLayout;
   readonly level?: NamedLevel;
+  readonly image?: ImageShape;
 }
 
 function sourceOf(name: string, step: ExpectDefinition, resources: SceneResources, add: AddRead, at: Place): Source {
   if (step.image !== undefined) {
     const level = resources.plainLevel(name, step, at);
-    const { bytes, texel } = level;
+    const { bytes, texel, size } = level;
     const read = add({ kind: 'read-image', from: level.level }, bytes);
-    return { read, label: name, bytes, layout: inRgbaOrder(texel), level };
+    const layout = inRgbaOrder(texel);
+    return {
+      read,
+      label: name,
+      bytes,
+      layout,
+      level,
+      image: { size, channels: layout.channels.map((each) => each.name) },
+    };
   }
   const { index, size, definition } = resources.buffer(name, at);
   const own = (step.type ?? step.format) ? step : { ...definition, stride: step.stride ?? definition.stride };
@@ -64,7 +74,7 @@ function sourceOf(name: string, step: ExpectDefinition, resources: SceneResource
 
 function toleranceOf(given: ToleranceDefinition | undefined): Tolerance {
   if (typeof given === 'number') return { absolute: given, relative: 0 };
-  return { absolute: given?.absolute ?? 0, relative: given?.relative ?? 0 };
+  return { absolute: given?.absolute ?? 0, relative: given?.relative ?? 0, ulps: given?.ulps };
 }
 
 function singleTolerance({ tolerance }: ExpectDefinition, place: Place): Tolerance {
@@ -72,7 +82,12 @@ function singleTolerance({ tolerance }: ExpectDefinition, place: Place): Toleran
   return toleranceOf(tolerance);
 }
 
+function checkUlps(fields: readonly Field[], { ulps }: Tolerance, place: Place): void {
+  if (ulps !== undefined && !fields.every(isFloat)) throw place.at('tolerance').error('can be in ULPs only for floats');
+}
+
 function checkSlack({ level, layout: { channels } }: Source, tolerance: Tolerance, place: Place): void {
+  checkUlps(channels, tolerance, place);
   const integers = !level && channels.every(({ type }) => type === 'uint' || type === 'sint');
   if (integers && (tolerance.absolute || tolerance.relative)) {
     throw place.at('tolerance').error('is for floats: the integers of a buffer are compared exactly');
@@ -86,7 +101,7 @@ function checkFloat(field: Field, value: Value, place: Place): void {
 }
 
 function valuesOf(key: ValuesKey, step: ExpectDefinition, source: Source, place: Place): ValuesExpectation {
-  const { read, label, layout, bytes } = source;
+  const { read, label, layout, bytes, image } = source;
   const comparator = COMPARATORS[key];
   const tolerant = comparator === 'equal' || comparator === 'not-equal';
   if (!tolerant) place.forbid(step, ['tolerance'], `beside ${key}`);
@@ -94,7 +109,7 @@ function valuesOf(key: ValuesKey, step: ExpectDefinition, source: Source, place:
   checkSlack(source, tolerance, place);
   const values = numbersOf(step[key] ?? []);
   const { offset = 0 } = step;
-  const expectation = { kind: 'values', read, label, layout, offset, comparator, values, tolerance } as const;
+  const expectation = { kind: 'values', read, label, layout, image, offset, comparator, values, tolerance } as const;
   const at = place.at(key);
   for (const [index, value] of values.entries()) checkFloat(locate(layout, index)[1], value, at);
   at.attempt(() => checkValues(expectation, bytes));
@@ -120,7 +135,7 @@ function pairingOf(
 }
 
 function pairOf(step: ExpectDefinition, source: Source, other: Source, place: Place): PairExpectation {
-  const { read, label, layout } = source;
+  const { read, label, layout, image } = source;
   const { measure = 'values' } = step;
   const at = place.at('sameAs');
   if (source.level && other.level ? !isAlike(source.level, other.level) : source.bytes !== other.bytes) {
@@ -129,14 +144,19 @@ function pairOf(step: ExpectDefinition, source: Source, other: Source, place: Pl
   if (measure === 'bytes') place.forbid(step, ['tolerance'], 'when bytes are compared');
   const tolerance = singleTolerance(step, place);
   if (tolerance.relative) throw place.at('tolerance').error('cannot be relative beside sameAs');
+  const { absolute: limit, ulps } = tolerance;
   if (measure === 'values') checkSlack(source, tolerance, place);
-  const limit = tolerance.absolute;
+  if (ulps !== undefined && (measure !== 'values' || !isDeepStrictEqual(layout, other.layout))) {
+    throw place.at('tolerance').error('can be in ULPs only where values of one type are compared');
+  }
   const expectation = {
     kind: 'pair',
     read,
     label,
     layout,
+    image,
     limit,
+    ulps,
     ...pairingOf(source, other, measure, limit, at),
   } as const;
   at.attempt(() => checkPairCanFail(expectation));
@@ -170,6 +190,10 @@ function pixelsOf(step: ExpectDefinition, { read, label, level }: Source, place:
   const slackOf = (channel: Channel): Tolerance =>
     toleranceOf(Array.isArray(given) ? given[channels.indexOf(channel)] : given);
   const tolerance = Object.fromEntries(channels.map((channel) => [channel.name, slackOf(channel)]));
+  if (matches && channels.some((channel) => slackOf(channel).ulps !== undefined)) {
+    throw place.at('tolerance').error('cannot be in ULPs beside matches, since a PNG holds no floats');
+  }
+  for (const channel of channels) checkUlps([channel], slackOf(channel), place);
   const region = {
     read,
     label,

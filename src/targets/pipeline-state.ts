@@ -1,6 +1,6 @@
 // What is known of a pipeline beside its shaders. A field that is absent is unknown, and no rule may assume it.
 import type { ConstantValue, Stage } from '../interface/module.js';
-import type { Blend, Topology } from '../job/state.js';
+import type { Blend, PrimitiveState, Topology } from '../job/state.js';
 
 export interface VertexAttributeState {
   readonly location: number;
@@ -21,6 +21,7 @@ export interface ColorTargetState {
 
 export interface PipelineState {
   readonly topology?: Topology;
+  readonly provokingVertex?: PrimitiveState['provokingVertex'];
   /** Every vertex attribute. */
   readonly attributes?: readonly VertexAttributeState[];
   /** By location; null leaves a gap. */

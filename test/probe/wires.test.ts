@@ -373,3 +373,15 @@ test.each([
 ])('what is no pipeline is refused: %#', async (sources, message) => {
   await expect(probeOf(shaders(sources))).rejects.toThrow(message);
 });
+
+test('a flat value names its vertex, and the last is a skip where the API has no such choice', async () => {
+  const verticesOf = ({ rows }) => rows.flatMap(({ cells }) => cells.flatMap(({ wire }) => wire.provokingVertex ?? []));
+  expect(new Set(verticesOf(await probe(MODES.glsl, EVERYWHERE)))).toEqual(new Set([0]));
+  const last = await probe(MODES.glsl, EVERYWHERE, { provokingVertex: 'last' });
+  expect(new Set(verticesOf(last))).toEqual(new Set([2]));
+  expect(last.runs.map(({ status, message }) => [status, message])).toEqual([
+    ['measured', null],
+    ['skipped', 'WebGPU has no way to take flat values from the last vertex'],
+    ['skipped', 'Metal has no way to take flat values from the last vertex'],
+  ]);
+});

@@ -241,3 +241,42 @@ steps: [{ dispatch: { shaders: [${shader}], bind: [{ binding: 0, buffer: b }] } 
     expect(await verdictOf(scene, { 'lib/a.comp': '' })).toMatch(cause);
   });
 });
+
+// The next float after 1 is 1 + 2^-23, 2^-10 or 2^-52; below 1 the steps are half as long.
+test.each([
+  [buffer(`type: f32, data: [${1 + 2 * 2 ** -23}]`, 'equals: [1], tolerance: { ulps: 2 }'), /^pass/],
+  [buffer(`type: f32, data: [${1 + 3 * 2 ** -23}]`, 'equals: [1], tolerance: { ulps: 2 }'), /2 ULPs.*\(3 ULPs away\)/s],
+  [buffer(`type: f32, data: [${1 - 3 * 2 ** -24}]`, 'equals: [1], tolerance: { ulps: 2 }'), /3 ULPs away/],
+  [buffer(`type: f16, data: [${-1 - 2 ** -10}]`, 'equals: [-1], tolerance: { ulps: 1 }'), /^pass/],
+  [buffer(`type: f64, data: [${1 + 2 * 2 ** -52}]`, 'equals: [1], tolerance: { ulps: 1 }'), /2 ULPs away/],
+  [buffer(`type: f16, data: [${-(2 ** -24)}]`, `equals: [${2 ** -24}], tolerance: { ulps: 1 }`), /2 ULPs away/],
+  [buffer('type: f16, data: [Infinity]', 'equals: [65504], tolerance: { ulps: 4 }'), /^fail/],
+  [buffer('type: f32, data: [NaN]', 'equals: [1], tolerance: { ulps: 4 }'), /^fail/],
+  [buffer('type: f32, data: [0.001]', 'equals: [0], tolerance: { ulps: 1, absolute: 0.01 }'), /^pass/],
+  [buffer(`type: f32, data: [${1 + 2 ** -23}]`, 'notEquals: [1], tolerance: { ulps: 1 }'), /^fail/],
+  [buffer('type: f16, data: [1]', 'equals: [1], tolerance: { ulps: 65536 }'), TOO_TOLERANT],
+  [buffer('type: u32, data: [1]', 'equals: [1], tolerance: { ulps: 1 }'), /^error.*only for floats/],
+  [buffers(`type: f16, data: [${1 + 2 ** -10}]`, 'type: f16, data: [1]', 'tolerance: { ulps: 1 }'), /^pass/],
+  [buffers(`type: f16, data: [${1 + 2 ** -9}]`, 'type: f16, data: [1]', 'tolerance: { ulps: 1 }'), /2 ULPs away/],
+  [buffers('type: f16, data: [2]', 'type: f16, data: [1]', 'tolerance: { ulps: 65536 }'), TOO_TOLERANT],
+  [buffers('type: f32, data: [1]', 'type: u32, data: [1]', 'tolerance: { ulps: 1 }'), /^error.*of one type/],
+  [buffers('type: f32, count: 1', 'type: f32, count: 1', 'measure: rmse, tolerance: { ulps: 1 }'), /^error/],
+  [image('r16float', `fill: [${2 + 2 ** -9}]`, 'color: [2], tolerance: { ulps: 1 }'), /^pass/],
+  [image('r16float', `fill: [${2 + 2 ** -8}]`, 'color: [2], tolerance: { ulps: 1 }'), /^fail/],
+  [image('rg11b10ufloat', `fill: [${1 + 2 ** -6}, 1, 1]`, 'color: [1], tolerance: { ulps: 1 }'), /^pass/],
+  [image('r8unorm', 'fill: [2]', 'color: [2], tolerance: { ulps: 1 }'), /^error.*only for floats/],
+  [image('r16float', 'fill: [1]', 'matches: a.png, tolerance: { ulps: 1 }'), /^error.*beside matches/],
+])('a tolerance in ULPs: %s', async (scene, verdict) => {
+  expect(await verdictOf(scene)).toMatch(verdict);
+});
+
+test('a wrong value in an image is named by its pixel, layer and channel', async () => {
+  const scene = (size, keys) =>
+    `images: { i: { format: bgra8unorm, size: ${size}, fill: [1, 2, 3, 4] }, j: { format: bgra8unorm, size: ${size}, fill: [1, 2, 9, 4] } }
+steps: [{ expect: { image: i, ${keys} } }]`;
+  expect(await verdictOf(scene('[3, 2]', 'offset: 20, equals: [1, 7]'))).toMatch(
+    /\n {2}\(2, 1\)\.g expected 7, got 2$/,
+  );
+  expect(await verdictOf(scene('[3, 2, 2]', 'offset: 28, equals: [7]'))).toMatch(/\(1, 0, 1\)\.r expected 7, got 1$/);
+  expect(await verdictOf(scene('[1, 1]', 'sameAs: j'))).toMatch(/\(0, 0\)\.b expected 9, got 3$/);
+});
