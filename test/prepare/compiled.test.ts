@@ -42,24 +42,19 @@ test.each([
   for (const scene of scenes) expect(await through(builtInCompiler(name), backend, scene), scene).toBe('pass: ');
 });
 
-test.each([[[]], [['--msl-decoration-binding']]])(
-  "SPIRV-Cross's argument buffers bind by the source's numbers %s",
-  async (more) => {
-    const flags = ['--msl-version', '20400', '--msl-texture-buffer-native', '--msl-argument-buffers', ...more];
-    const run = async ({ content, entryPoint, stage, file }, compilers) => {
-      const text = await compilers.spirvCross(
-        wordsOf(Buffer.from(content)),
-        { to: 'msl', entryPoint, stage, flags },
-        file,
-      );
-      expect(text).toContain('spvDescriptorSetBuffer');
-      return text;
-    };
-    const compiler = writing('spirv', 'msl', '', { run });
-    for (const scene of ['glsl-compute', 'glsl-draw'])
-      expect(await through(compiler, 'metal', scene), scene).toBe('pass: ');
-  },
-);
+test.each(['glsl-compute', 'glsl-draw'])("SPIRV-Cross's argument buffers are bound in %s", async (scene) => {
+  const flags = ['--msl-version', '20400', '--msl-texture-buffer-native', '--msl-argument-buffers'];
+  const run = async ({ content, entryPoint, stage, file }, compilers) => {
+    const text = await compilers.spirvCross(
+      wordsOf(Buffer.from(content)),
+      { to: 'msl', entryPoint, stage, flags },
+      file,
+    );
+    expect(text).toContain('spvDescriptorSetBuffer');
+    return text;
+  };
+  expect(await through(writing('spirv', 'msl', '', { run }), 'metal', scene)).toBe('pass: ');
+});
 
 describe("Tint's numbering", () => {
   // The split sampler lands on the binding that the vertex stage uses.

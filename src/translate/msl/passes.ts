@@ -1,14 +1,18 @@
 // Edits that make a SPIR-V module mean on Metal what it means at home.
 import type { Builder } from '../../dialects/spirv/builder.js';
+import { GLSL_SET, Glsl } from '../../dialects/spirv/extended.js';
 import { Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
 import { type Id, type Instruction, instruction } from '../../dialects/spirv/instruction.js';
 import type { SpirvEntryPoint, SpirvModule } from '../../dialects/spirv/module.js';
-import { isAtomic } from '../passes/code.js';
+import { SCALAR_BITS } from '../../interface/types.js';
+import { componentOf, extended, isAtomic, reshaped, splat } from '../passes/code.js';
 import { runFirst } from '../passes/prologue.js';
 
 const WORKGROUP_SCOPE = 2;
 const ACQUIRE_RELEASE = 0x8;
 const WORKGROUP_MEMORY = 0x100;
+/** It takes any float to zero or to infinity. */
+const LARGE_EXPONENT = 0x10000;
 
 /** MSL's threadgroup variables take no initializer. Every thread stores the same zeros, and then all wait. */
 export function initializeWorkgroup(module: SpirvModule, entry: SpirvEntryPoint, used: ReadonlySet<Id>): void {
@@ -53,5 +57,21 @@ export function lowerGlobalAtomic(old: Instruction, code: Builder): boolean {
   if (!isAtomic(old.op) || !code.module.globals.has(pointer)) return false;
   const chain = code.value(Op.AccessChain, code.module.typeOf(pointer), [pointer]);
   code.add(instruction(old.op, [chain, ...rest], old.type, old.id));
+  return true;
+}
+
+/** MSL's `ldexp` takes an `int`, and SPIRV-Cross cuts a 64-bit exponent to its low word. */
+export function lowerWideExponent(old: Instruction, code: Builder): boolean {
+  const { module } = code;
+  const [set, number, value, exponent] = old.operands;
+  if (old.op !== Op.ExtInst || number !== Glsl.Ldexp || module.importName(set) !== GLSL_SET) return false;
+  const wide = module.typeOf(exponent);
+  if (SCALAR_BITS[componentOf(module, wide)] < 64) return false;
+  const narrow = reshaped(module, wide, 'i32');
+  const bounds = [-LARGE_EXPONENT, LARGE_EXPONENT].map((bound) =>
+    code.value(Op.SConvert, wide, [splat(module, narrow, bound)]),
+  );
+  const clamped = code.value(Op.SConvert, narrow, [extended(code, Glsl.SClamp, wide, [exponent, ...bounds])]);
+  code.add(instruction(old.op, [set, number, value, clamped], old.type, old.id));
   return true;
 }

@@ -14,7 +14,13 @@ import { isolate, removeDeadCode } from '../passes/isolate.js';
 import { confineLayouts } from '../passes/layouts.js';
 import { writePointSize } from '../passes/prologue.js';
 import { localSizeOf, specialize } from '../passes/specialize.js';
-import { escapeNames, initializeWorkgroup, lowerGlobalAtomic, lowerOrderedInequality } from './passes.js';
+import {
+  escapeNames,
+  initializeWorkgroup,
+  lowerGlobalAtomic,
+  lowerOrderedInequality,
+  lowerWideExponent,
+} from './passes.js';
 import { lowerSample } from './samples.js';
 import { checkSubset } from './subset.js';
 import { assignTables, SIZES_INDEX, sizesBinding, tablesOf } from './tables.js';
@@ -72,7 +78,11 @@ export async function spirvAsMsl(
 
   editCode(
     module,
-    (old, code) => lowerOrderedInequality(old, code) || lowerGlobalAtomic(old, code) || lowerSample(old, code),
+    (old, code) =>
+      lowerOrderedInequality(old, code) ||
+      lowerGlobalAtomic(old, code) ||
+      lowerWideExponent(old, code) ||
+      lowerSample(old, code),
   );
   confineLayouts(module);
   removeDeadCode(module, entry);

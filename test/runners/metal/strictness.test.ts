@@ -238,10 +238,6 @@ describe('what it lacks is a skip that names it', () => {
     ['template <class T> struct S : is_scalar<T> {}; kernel void run() {}', /no `is_scalar`/],
     ['kernel void run(uint lane [[thread_index_in_simdgroup]]) {}', /thread_index_in_simdgroup/],
     [
-      'struct Set { texture2d<float> t [[id(0)]]; }; kernel void run(constant Set& set [[buffer(0)]]) {}',
-      /argument buffers/,
-    ],
-    [
       'int f(thread int& a) { return 1; } int f(device int& a) { return 2; } kernel void run() {}',
       /differ only in address space/,
     ],

@@ -22,6 +22,40 @@ const drawn = (shaders, more = {}) =>
 const fragment = (body: string, declarations = '') =>
   glsl('frag', `${declarations}\nlayout(location = 0) out vec4 c;\nvoid main() { ${body} }`);
 
+test('ldexp takes all of a 64-bit exponent', async () => {
+  const content = `OpCapability Shader
+    OpCapability Int64
+    %glsl = OpExtInstImport "GLSL.std.450"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main"
+    OpExecutionMode %main LocalSize 1 1 1
+    OpDecorate %block BufferBlock
+    OpMemberDecorate %block 0 Offset 0
+    OpDecorate %out DescriptorSet 0
+    OpDecorate %out Binding 0
+    %void = OpTypeVoid
+    %function = OpTypeFunction %void
+    %float = OpTypeFloat 32
+    %long = OpTypeInt 64 1
+    %int = OpTypeInt 32 1
+    %block = OpTypeStruct %float
+    %toBlock = OpTypePointer Uniform %block
+    %toFloat = OpTypePointer Uniform %float
+    %out = OpVariable %toBlock Uniform
+    %zero = OpConstant %int 0
+    %three = OpConstant %float 3
+    %exponent = OpConstant %long -4294967295
+    %main = OpFunction %void None %function
+    %start = OpLabel
+    %result = OpExtInst %float %glsl Ldexp %three %exponent
+    %member = OpAccessChain %toFloat %out %zero
+    OpStore %member %result
+    OpReturn
+    OpFunctionEnd`;
+  // The exponent's low word is 1.
+  expect(await computed({ file: 'a.spvasm', content, targetEnvironment: 'spv1.0' }, 1)).toEqual([0]);
+});
+
 describe('a sample', () => {
   const sampled = (declaration, expression, size, more = {}) =>
     computed(evaluating('float', `layout(binding = 1) uniform ${declaration} t;`, [expression]), 1, (trial) => [

@@ -67,7 +67,7 @@ Texture* newView(Texture& base, NSUInteger format, NSUInteger type, Range levels
 }
 
 const auto bufferClass =
-    Define<Buffer>("MTLBuffer")
+    Define<Buffer>("MTLBuffer", "MTLResource")
         .on("contents", [](Buffer& self) { return self.shared ? self.bytes : nullptr; })
         .on("newTextureWithDescriptor:offset:bytesPerRow:",
             [](Buffer& self, TextureDescriptor* descriptor, NSUInteger offset, NSUInteger row) {
@@ -82,7 +82,9 @@ const auto bufferClass =
               return texture.handOver();
             });
 
-const auto textureClass = Define<Texture>("MTLTexture")
+const Class& resourceClass = defineClass("MTLResource", "NSObject");
+
+const auto textureClass = Define<Texture>("MTLTexture", "MTLResource")
                               .on("newTextureViewWithPixelFormat:textureType:levels:slices:",
                                   [](Texture& self, NSUInteger format, NSUInteger type, Range levels, Range slices) {
                                     return newView(self, format, type, levels, slices);
