@@ -5,8 +5,8 @@ struct Cell {
 
 struct Varyings {
   float4 position : SV_Position;
-  Cell first;
-  Cell second;
+  Cell first : FIRST;
+  Cell second : SECOND;
   float2x2 turn : TURN;
   float2 list[3] : LIST;
 };

@@ -132,7 +132,7 @@ export interface SceneShader {
   readonly stage?: SceneStage;
   /** Default: every entry point in the file. */
   readonly entryPoint?: string;
-  /** The compiler that the shaders go through in place of the default translation: naga, spirv-cross, glslang, slang, or one that the project configures. */
+  /** The compiler that the shaders go through in place of the default translation: naga, spirv-cross, glslang, slang, tint, vkd3d, dxc, or one that the project configures. */
   readonly compiler?: string;
   /** Macros for the compiler. true and false are 1 and 0. */
   readonly defines?: Readonly<Record<string, string | number | boolean | null>>;
@@ -362,7 +362,7 @@ export type SceneTopology =
 export interface SceneDraw {
   /** Files, or file:entry; or a list for each backend. */
   readonly shaders: readonly (string | SceneShader)[] | SceneShaders;
-  /** The compiler that the shaders go through in place of the default translation: naga, spirv-cross, glslang, slang, or one that the project configures. */
+  /** The compiler that the shaders go through in place of the default translation: naga, spirv-cross, glslang, slang, tint, vkd3d, dxc, or one that the project configures. */
   readonly compiler?: string;
   /** Macros for the compiler. true and false are 1 and 0. */
   readonly defines?: Readonly<Record<string, string | number | boolean | null>>;
@@ -432,7 +432,7 @@ export interface SceneThreadgroupMemory {
 export interface SceneDispatch {
   /** Files, or file:entry; or a list for each backend. */
   readonly shaders: readonly (string | SceneShader)[] | SceneShaders;
-  /** The compiler that the shaders go through in place of the default translation: naga, spirv-cross, glslang, slang, or one that the project configures. */
+  /** The compiler that the shaders go through in place of the default translation: naga, spirv-cross, glslang, slang, tint, vkd3d, dxc, or one that the project configures. */
   readonly compiler?: string;
   /** Macros for the compiler. true and false are 1 and 0. */
   readonly defines?: Readonly<Record<string, string | number | boolean | null>>;
@@ -567,7 +567,7 @@ export interface SceneDefinition {
   readonly requires?: readonly string[];
   /** Repairs the interfaces before they run. Default false. */
   readonly legalize?: boolean | SceneLegalize;
-  /** The compiler that the shaders go through in place of the default translation: naga, spirv-cross, glslang, slang, or one that the project configures. */
+  /** The compiler that the shaders go through in place of the default translation: naga, spirv-cross, glslang, slang, tint, vkd3d, dxc, or one that the project configures. */
   readonly compiler?: string;
   /** Macros for the compiler. true and false are 1 and 0. */
   readonly defines?: Readonly<Record<string, string | number | boolean | null>>;

@@ -25,11 +25,15 @@ export interface SessionOptions {
   /** A file of known failures, crashes and flakes. */
   readonly baseline?: string;
   readonly failOnSkip?: boolean;
+  /** Every scene goes through this compiler, a built-in one or one from the configuration file. */
+  readonly compiler?: string;
   /** Where the pictures of failures go. Default: none is written. */
   readonly outputDir?: string;
 }
 
-export interface RunOptions extends SessionOptions {
+export interface RunOptions extends Omit<SessionOptions, 'compiler'> {
+  /** Every scene goes through each. */
+  readonly compiler?: string | readonly string[];
   /** Each must have a device. Default: those that do. */
   readonly backends?: readonly Backend[];
   readonly bail?: boolean;
@@ -62,6 +66,7 @@ export function checkOptions(options: RunOptions): void {
   const unknown = options.backends?.find((each) => !BACKENDS.includes(each));
   if (unknown !== undefined) throw new UserError(`the backends are ${BACKENDS.join(', ')}, not "${unknown}"`);
   if (options.backends?.length === 0) throw new UserError('backends is empty; leave it out to run on all');
+  if (options.compiler?.length === 0) throw new UserError('compiler is empty; leave it out to let each scene choose');
   for (const name of ['jobs', 'retries', 'timeout'] as const) {
     const [value, [least, most]] = [options[name], RANGES[name]];
     if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) continue;
@@ -76,10 +81,11 @@ async function setUp(options: RunOptions): Promise<SuiteOptions> {
   const { retries, update, failOnSkip, outputDir: outputDirectory, baseline: file } = options;
   const baseline = file === undefined ? undefined : new (await import('../harness/baseline.js')).Baseline(file);
   const { ensureSetUp, partsFor } = await import('../compilers/setup/ensure.js');
-  await ensureSetUp(partsFor(backends));
+  await ensureSetUp(partsFor(options.compiler ? undefined : backends));
+  const compilers = options.compiler === undefined ? undefined : [options.compiler].flat();
   const warn = (message: string): void => process.emitWarning(message, 'InterstageWarning');
   const opening = { backends, device, requireHardware, validation, cache, jobs, timeout, warn };
-  return { ...opening, retries, update, failOnSkip, outputDirectory, baseline };
+  return { ...opening, retries, update, failOnSkip, outputDirectory, baseline, compilers };
 }
 
 /** Gives each scene one result on each backend. It rejects only where the run cannot begin. */
@@ -95,14 +101,15 @@ export async function runScenes(
 }
 
 /** As `runScenes` chooses backends. Under `update` the sessions share each image, so they must agree on it. */
-export async function openSessions(options: RunOptions): Promise<Session[]> {
-  const [settings, { openBackends }, { runScene }, { ExpectedImages }] = await Promise.all([
+export async function openSessions(options: RunOptions & SessionOptions): Promise<Session[]> {
+  const [settings, { openBackends }, { compilerFor, runScene }, { ExpectedImages }] = await Promise.all([
     setUp(options),
     import('../harness/backends.js'),
     import('../harness/suite.js'),
     import('../compare/expected-images.js'),
   ]);
   const expectedImages = new ExpectedImages(options.update);
+  const compiler = await compilerFor(options.compiler);
   return (await openBackends(settings)).map((harness) => {
     let open = true;
     return {
@@ -113,7 +120,7 @@ export async function openSessions(options: RunOptions): Promise<Session[]> {
         if (!open) throw new UserError(`the session on ${harness.backend} is closed`);
         const { names, load } = gatherScenes(scene);
         if (names.length > 1) throw new UserError(`a session runs one scene a call, and ${scene} has ${names.length}`);
-        return runScene(required(names[0], 'a scene'), harness, { ...settings, load, expectedImages });
+        return runScene(required(names[0], 'a scene'), harness, { ...settings, load, expectedImages, compiler });
       },
       close() {
         open = false;

@@ -8,7 +8,7 @@ export class Rejected extends UserError {
   override readonly name = 'Rejected';
 }
 
-/** A program that set-up brings is not installed. That says nothing of the shader, so the command cannot do its work. */
+/** A compiler under test, or a program that set-up brings, is not there. That says nothing of the shader, so the command cannot do its work. */
 export class MissingTool extends UserError {
   override readonly name = 'MissingTool';
 }

@@ -1,6 +1,7 @@
 import { release } from 'node:os';
 import type { Command } from 'commander';
 import { BACKEND_TRAITS } from '../backends/backends.js';
+import { messageOf } from '../base/errors.js';
 import { describeTools, type ToolDescription } from '../compilers/describe.js';
 import { cacheDirectory } from '../compilers/environment.js';
 import { partsFor } from '../compilers/setup/ensure.js';
@@ -8,6 +9,7 @@ import { remedyFor } from '../compilers/setup/remedy.js';
 import { type Checkup, checkUp } from '../harness/checkup.js';
 import { BACKENDS } from '../job/runner.js';
 import { describeDevice, indent, type Paint, painterFor, printable } from '../report/style.js';
+import { describeConfigured } from '../scene/configuration.js';
 import { EXIT } from './exit.js';
 import { addDeviceOptions, type BackendFlags } from './options.js';
 
@@ -57,22 +59,33 @@ function backendLines(checkup: Checkup, paint: Paint): string[] {
   return lines;
 }
 
-function toolLines(tools: readonly ToolDescription[], paint: Paint): string[] {
+function toolLines(title: string, tools: readonly ToolDescription[], paint: Paint): string[] {
   const width = Math.max(...tools.map(({ name }) => name.length)) + 2;
   const lines = tools.map(({ name, purpose, optional, path, version, remedy }) => {
     const found = path && printable([version, path].filter(Boolean).join('  '));
     const lack = `${paint(optional ? 'yellow' : 'red', 'missing')}, needed ${optional ? 'only ' : ''}for ${purpose}`;
     return `  ${name.padEnd(width)}${found ?? `${lack}: ${printable(remedy ?? '')}`}`;
   });
-  return [paint('bold', 'tools'), ...lines];
+  return [paint('bold', title), ...lines];
+}
+
+/** A configuration file with a mistake must not keep the rest from being shown. */
+async function configuredCompilers(): Promise<ToolDescription[]> {
+  try {
+    return await describeConfigured();
+  } catch (error) {
+    console.error(`warning: ${printable(messageOf(error))}`);
+    return [];
+  }
 }
 
 async function doctor(flags: DoctorFlags, command: Command): Promise<void> {
   const { backend: asked, device, requireHardware, json } = flags;
   // Windows has neither Metal nor the stand-in, and that is no fault of the machine.
   const usual = BACKENDS.filter((each) => BACKEND_TRAITS[each].platforms?.includes(process.platform) ?? true);
-  const [tools, ...checkups] = await Promise.all([
+  const [tools, compilers, ...checkups] = await Promise.all([
     describeTools(),
+    configuredCompilers(),
     ...[...new Set(asked ?? usual)].map((backend) => checkUp(backend, { device })),
   ]);
   const backends = checkups.map((checkup) => ({ ...checkup, remedy: remedyOf(checkup, flags) }));
@@ -82,13 +95,14 @@ async function doctor(flags: DoctorFlags, command: Command): Promise<void> {
     system: `${process.platform} ${release()} ${process.arch}`,
     cache: cacheDirectory(),
   };
-  if (json) console.log(JSON.stringify({ ...machine, backends, tools }, null, 2));
+  if (json) console.log(JSON.stringify({ ...machine, backends, tools, compilers }, null, 2));
   else {
     const paint = painterFor(process.stdout);
     const sections = [
       [`interstage ${machine.interstage}, Node ${machine.node}, ${machine.system}`, `cache: ${machine.cache}`],
       ...backends.map((each) => backendLines(each, paint)),
-      toolLines(tools, paint),
+      toolLines('tools', tools, paint),
+      ...(compilers.length > 0 ? [toolLines('configured compilers', compilers, paint)] : []),
     ];
     console.log(sections.map((lines) => lines.join('\n')).join('\n\n'));
   }

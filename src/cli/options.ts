@@ -47,6 +47,11 @@ function collectBackends(text: string, earlier: readonly Backend[] = []): Backen
   return [...earlier, ...named];
 }
 
+/** For an option that may be repeated, and whose value may list several with commas. */
+export function collectNames(text: string, earlier: readonly string[] = []): string[] {
+  return [...new Set([...earlier, ...text.split(',')])];
+}
+
 /** Less `backend`, these are `BackendOptions` as they stand. */
 export interface BackendFlags {
   readonly backend?: Backend[];

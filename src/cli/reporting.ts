@@ -67,10 +67,9 @@ export async function conclude(run: Run, reporter: Reporter, { baseline, updateB
       console.error(`Wrote ${printable(baseline.file)}`);
     }
   }
-  for (const { backend, device } of run.backends) {
-    if (baseline?.knows(backend, device) === false && !updateBaseline) {
-      warn(`the baseline has nothing on ${device.name} under ${backend}, so every scene must pass there`);
-    }
+  if (baseline && !updateBaseline) {
+    const subjects = run.compilers ? run.results : run.backends;
+    for (const warning of new Set(subjects.flatMap((subject) => baseline.warningFor(subject) ?? []))) warn(warning);
   }
   return exitCodeOf(run);
 }

@@ -11,11 +11,19 @@ import { runSuite, type SuiteOptions } from '../harness/suite.js';
 import { createReporter } from '../report/reporters.js';
 import { printable } from '../report/style.js';
 import { interruptibly } from './interrupt.js';
-import { addBackendOptions, type BackendFlags, parsePattern, parseShard, wholeNumber } from './options.js';
+import {
+  addBackendOptions,
+  type BackendFlags,
+  collectNames,
+  parsePattern,
+  parseShard,
+  wholeNumber,
+} from './options.js';
 import { quote } from './quote.js';
 import { addReportOptions, conclude, policyOf, type ReportFlags, warn } from './reporting.js';
 
 interface RunFlags extends BackendFlags, ReportFlags {
+  readonly compiler?: string[];
   readonly update?: boolean;
   readonly filter?: RegExp;
   readonly list?: boolean;
@@ -36,11 +44,15 @@ function launcher(): string {
   return isInside(project, '.') ? 'npx interstage' : 'interstage';
 }
 
-function repeatCommand({ scene, backend }: Pick<Result, 'scene' | 'backend'>, flags: RunFlags): string {
+function repeatCommand(
+  { scene, backend, compiler }: Pick<Result, 'scene' | 'backend' | 'compiler'>,
+  flags: RunFlags,
+): string {
   const { device, validation, timeout, failOnSkip } = flags;
   const words = [
     scene.startsWith('-') ? `./${scene}` : scene,
     ...['--backend', backend],
+    ...(compiler ? ['--compiler', compiler.name] : []),
     ...(device === undefined ? [] : ['--device', device]),
     ...(validation ? [] : ['--no-validation']),
     ...(timeout === undefined ? [] : ['--timeout', timeout % 1000 ? `${timeout}ms` : `${timeout / 1000}s`]),
@@ -49,7 +61,7 @@ function repeatCommand({ scene, backend }: Pick<Result, 'scene' | 'backend'>, fl
   return `${launcher()} run ${words.map(quote).join(' ')}`;
 }
 
-interface Selection extends Pick<SuiteOptions, 'backends' | 'includes' | 'shard'> {
+interface Selection extends Pick<SuiteOptions, 'backends' | 'compilers' | 'includes' | 'shard'> {
   readonly files: readonly string[];
 }
 
@@ -62,17 +74,20 @@ function findScenes(paths: readonly string[]): string[] {
   return findFiles(paths.length > 0 ? paths : [DEFAULT_FOLDER]);
 }
 
-function selectFailures(paths: readonly string[], { backend: asked }: RunFlags): Selection {
+function selectFailures(paths: readonly string[], { backend: asked, compiler: named }: RunFlags): Selection {
   const within = paths.length > 0 ? new Set(findFiles(paths)) : undefined;
   const failures = lastFailures().filter(
     ([scene, backend]) => (within?.has(scene) ?? existsSync(scene)) && (asked?.includes(backend) ?? true),
   );
   if (failures.length === 0) throw new UserError('no such scene failed in the last run from this folder');
-  const pairs = new Set(failures.map(String));
+  const keys = new Set(
+    failures.map(([scene, backend, compiler]) => String([scene, backend, named ? undefined : compiler])),
+  );
   return {
     files: [...new Set(failures.map(([scene]) => scene))].sort(),
     backends: [...new Set(failures.map(([, backend]) => backend))],
-    includes: (scene, backend) => pairs.has(String([scene, backend])),
+    compilers: named ?? [...new Set(failures.map(([, , compiler]) => compiler))],
+    includes: (scene, backend, compiler) => keys.has(String([scene, backend, named ? undefined : compiler])),
   };
 }
 
@@ -82,7 +97,9 @@ async function narrow(found: readonly string[], { filter, shard }: RunFlags): Pr
 }
 
 async function select(paths: readonly string[], flags: RunFlags): Promise<Selection> {
-  const found = flags.lastFailed ? selectFailures(paths, flags) : { files: findScenes(paths), backends: flags.backend };
+  const found = flags.lastFailed
+    ? selectFailures(paths, flags)
+    : { files: findScenes(paths), backends: flags.backend, compilers: flags.compiler };
   if (found.files.length === 0) {
     throw new UserError(`no *.scene.yaml or *.amber file was found in ${paths.join(', ') || DEFAULT_FOLDER}`);
   }
@@ -124,7 +141,17 @@ async function watch(
 }
 
 async function run(paths: string[], flags: RunFlags): Promise<void> {
-  const { filter, list, lastFailed, reporter: reporters = [], outputDir, baseline, shard, ...settings } = flags;
+  const {
+    filter,
+    list,
+    lastFailed,
+    reporter: reporters = [],
+    outputDir,
+    baseline,
+    shard,
+    compiler,
+    ...settings
+  } = flags;
   const reporter = createReporter(reporters, outputDir);
   const { files, ...selection } = await select(paths, flags);
   if (list) {
@@ -133,7 +160,8 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
   }
   reporter.protect(baseline === undefined ? files : [baseline, ...files]);
   const policy = await policyOf(flags);
-  await ensureSetUp(partsFor(selection.backends));
+  // A compiler under test may need a tool that its backend does not.
+  await ensureSetUp(partsFor(compiler ? undefined : selection.backends));
   await interruptibly(async (signal) => {
     const round: Round = async (scenes, more) => {
       const outcome = await runSuite(scenes, {
@@ -161,6 +189,7 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
 export function define(command: Command): void {
   command.argument('[paths...]', `scene files, Amber files, or folders to search (default: ${DEFAULT_FOLDER}/)`);
   addBackendOptions(command)
+    .option('--compiler <name>', 'put every scene through this compiler; may be repeated', collectNames)
     .option('-t, --filter <pattern>', 'only scenes whose path or summary matches', parsePattern)
     .option('--last-failed', 'only what failed in the last run from this folder')
     .option('--shard <i/n>', 'only the Ith of N parts of the scenes', parseShard)

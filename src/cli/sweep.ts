@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { UserError } from '../base/errors.js';
-import { packagePath } from '../base/files.js';
+import { builtInCompiler } from '../compilers/built-in.js';
 import { LANGUAGE_TRAITS } from '../compilers/language.js';
 import { ensureSetUp, partsFor } from '../compilers/setup/ensure.js';
-import { BUILT_IN_COMPILERS, backendsFor, type CompilerUnderTest, DEFAULT_COMPILER } from '../compilers/under-test.js';
+import { BUILT_IN_COMPILERS, backendsFor, DEFAULT_COMPILER, versionOf } from '../compilers/under-test.js';
 import { traitsOf } from '../dialects/dialects.js';
 import { closeAll, openBackends } from '../harness/backends.js';
 import type { Shard } from '../harness/result.js';
@@ -41,9 +40,7 @@ function collectLanguages(text: string, earlier: readonly ShapeLanguage[] = []):
   throw new InvalidArgumentError(`The languages are ${SHAPE_LANGUAGES.join(', ')}.`);
 }
 
-function versionOf(compiler: CompilerUnderTest | undefined): Promise<string> | string {
-  return compiler?.version() ?? JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version;
-}
+const isUntested = ({ shapes, passed }: SweepResult): boolean => shapes > 0 && passed === 0;
 
 async function run(flags: SweepFlags): Promise<void> {
   const { compiler: name, count, seed, language, shard, outputDir, json, backend: asked, ...settings } = flags;
@@ -55,7 +52,7 @@ async function run(flags: SweepFlags): Promise<void> {
   // A compiler under test may need a tool that its backend does not.
   await ensureSetUp(partsFor(compiler ? undefined : backends));
   const version = await versionOf(compiler);
-  if (language?.includes('slang')) await compilerNamed('slang')?.version();
+  if (language?.includes('slang')) await builtInCompiler('slang').version();
   const heading = { compiler: name, compilerVersion: version, seed };
 
   await interruptibly(async (signal) => {
@@ -85,7 +82,8 @@ async function run(flags: SweepFlags): Promise<void> {
     if (json) console.log(JSON.stringify(sweepJson(results, { ...heading, interrupted: signal.aborted }), null, 2));
     if (signal.aborted) console.error('Interrupted. The findings so far are kept.');
     else if (results.some(({ findings }) => findings.length > 0)) process.exitCode = EXIT.fault;
-    else if (results.some(({ shapes, passed }) => shapes > 0 && passed === 0)) {
+    // One build of a compiler need not write every language that the compiler can.
+    else if (compiler && !asked ? results.every(isUntested) : results.some(isUntested)) {
       throw new UserError('every shape was unsupported or skipped, so nothing was tested');
     }
   });

@@ -1,21 +1,36 @@
 // The compilers that need no configuration, each run as its own users run it, with none of our workarounds.
 
 import { BACKEND_TRAITS } from '../backends/backends.js';
-import { required, Unsupported } from '../base/errors.js';
+import { MissingTool, required } from '../base/errors.js';
 import { readModule } from '../dialects/read.js';
+import { STAGES } from '../interface/module.js';
 import type { Compilers } from './compilers.js';
 import { type CompilerName, describeCompiler } from './describe.js';
+import type { ShaderSource } from './source.js';
+import { TINT_LACKS, tintTranslation } from './tint.js';
+import { requiredTool } from './tool.js';
 import type { BUILT_IN_COMPILERS, CompilerInput, CompilerUnderTest, Translation } from './under-test.js';
+import { VKD3D_TRANSLATION } from './vkd3d.js';
 import { withPointersFirst, wordsOf } from './words.js';
 
 const CROSS_FLAGS = ['--msl-version', '20400', '--msl-texture-buffer-native', '--flip-vert-y'];
 
 const wordsIn = ({ content = '' }: CompilerInput): Uint32Array => wordsOf(Buffer.from(content));
 
-const frontEnd = (from: 'hlsl' | 'slang'): Translation => ({
+const toSpirv = (from: 'hlsl' | 'slang', frontEnd?: ShaderSource['frontEnd']): Translation => ({
   from,
   to: 'spirv',
-  run: async (unit, compilers) => required((await compilers.compile(unit))[0], 'a compiled module').code,
+  run: async (unit, compilers) =>
+    required((await compilers.compile({ ...unit, frontEnd }))[0], 'a compiled module').code,
+});
+
+/** With no slangc a Slang shader is skipped, but a test of Slang itself cannot be made. */
+const needingSlangc = (translation: Translation): Translation => ({
+  ...translation,
+  async run(unit, compilers) {
+    requiredTool('slangc');
+    return translation.run(unit, compilers);
+  },
 });
 
 const slangTo = (to: 'wgsl' | 'msl'): Translation => ({
@@ -63,27 +78,50 @@ const NAGA_FROM_WGSL: Translation = {
 
 type Name = (typeof BUILT_IN_COMPILERS)[number];
 
-/** A backend gets the translation into its own language, or else the first. */
-const COMPILERS: Readonly<Record<Name, { tool: CompilerName; translations: [Translation, ...Translation[]] }>> = {
+interface BuiltIn extends Pick<CompilerUnderTest, 'stages' | 'unsupported' | 'vulkanAttributes'> {
+  readonly tool: CompilerName;
+  /** Its own, from the line that `tool` states. */
+  readonly versionIn?: (stated: string) => string;
+  /** A backend gets the translation into its own language, or else the first. */
+  readonly translations: readonly Translation[];
+}
+
+const COMPILERS: Readonly<Record<Name, BuiltIn>> = {
   naga: { tool: 'naga', translations: [NAGA_FROM_WGSL, NAGA_TO_WGSL] },
   'spirv-cross': { tool: 'SPIRV-Cross', translations: [crossTo('glsl', []), crossTo('msl', CROSS_FLAGS)] },
-  glslang: { tool: 'shaderc', translations: [frontEnd('hlsl')] },
-  slang: { tool: 'Slang', translations: [frontEnd('slang'), slangTo('wgsl'), slangTo('msl')] },
+  glslang: {
+    tool: 'shaderc',
+    versionIn: (stated) => `in shaderc ${stated.replace(/^shaderc /, '')}`,
+    translations: [toSpirv('hlsl', 'glslang')],
+  },
+  slang: { tool: 'Slang', translations: [toSpirv('slang'), slangTo('wgsl'), slangTo('msl')].map(needingSlangc) },
+  tint: {
+    tool: 'Tint',
+    translations: [tintTranslation('wgsl', 'spirv'), tintTranslation('spirv', 'wgsl'), tintTranslation('wgsl', 'msl')],
+    stages: ['vertex', 'fragment', 'compute'],
+    unsupported: TINT_LACKS,
+  },
+  vkd3d: {
+    tool: 'vkd3d',
+    versionIn: (stated) => stated.replace(/.* using vkd3d-shader /, ''),
+    translations: [VKD3D_TRANSLATION],
+    stages: STAGES.filter((stage) => stage !== 'task' && stage !== 'mesh'),
+    vulkanAttributes: false,
+  },
+  dxc: { tool: 'DXC', translations: [toSpirv('hlsl', 'dxc')] },
 };
 
 export function builtInCompiler(name: Name): CompilerUnderTest {
-  const {
-    tool,
-    translations: [usual, ...others],
-  } = COMPILERS[name];
+  const { tool, translations, versionIn = String, ...traits } = COMPILERS[name];
   return {
-    name,
-    translationFor: (backend) => others.find(({ to }) => to === BACKEND_TRAITS[backend].dialect) ?? usual,
+    ...{ name, ...traits },
+    translationFor: (backend) =>
+      translations.find(({ to }) => to === BACKEND_TRAITS[backend].dialect) ??
+      required(translations[0], 'a translation'),
     async version() {
       const { version, remedy } = await describeCompiler(tool);
-      if (remedy) throw new Unsupported(`${tool} cannot be used: ${remedy}`);
-      // glslang is reached through shaderc, whose version is the one stated.
-      return name === 'glslang' ? `in shaderc ${version?.replace(/^shaderc /, '')}` : (version ?? 'unknown');
+      if (remedy) throw new MissingTool(`${tool} cannot be used: ${remedy}`);
+      return versionIn(version ?? 'unknown');
     },
   };
 }

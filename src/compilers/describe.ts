@@ -41,6 +41,7 @@ const PROGRAMS = {
   Slang: { program: 'slangc', flag: '-v', purpose: 'Slang', optional: true },
   Tint: { program: 'tint', part: 'tint', purpose: 'testing Tint', optional: true },
   vkd3d: { program: 'vkd3d-compiler', flag: '--version', purpose: 'testing vkd3d', optional: true },
+  DXC: { program: 'dxc', flag: '--version', purpose: 'testing DXC, and INTERSTAGE_HLSL=dxc', optional: true },
 } as const satisfies Record<string, Description>;
 
 export type CompilerName = keyof typeof PROGRAMS | 'naga';
@@ -71,6 +72,6 @@ export async function describeTools(): Promise<ToolDescription[]> {
     const about = { name: OFFERS[part].title, purpose: 'the Vulkan backend', optional: false };
     return path ? { ...about, path } : { ...about, remedy: remedyFor([part]) };
   });
-  const compilers = ['shaderc', 'SPIRV-Tools', 'SPIRV-Cross', 'naga', 'Slang', 'Tint', 'vkd3d'] as const;
+  const compilers = ['shaderc', 'SPIRV-Tools', 'SPIRV-Cross', 'naga', 'Slang', 'Tint', 'vkd3d', 'DXC'] as const;
   return [...vulkan, ...(await Promise.all(compilers.map(describeCompiler)))];
 }

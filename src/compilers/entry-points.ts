@@ -22,6 +22,24 @@ export const HLSL_STAGES: Readonly<Record<Stage, string>> = {
   compute: 'compute',
 };
 
+const PROFILE_PREFIXES: Readonly<Record<Stage, string>> = {
+  task: 'as',
+  mesh: 'ms',
+  vertex: 'vs',
+  'tessellation-control': 'hs',
+  'tessellation-evaluation': 'ds',
+  geometry: 'gs',
+  fragment: 'ps',
+  compute: 'cs',
+};
+
+/** Such as `vs_6_0`, for a shader model such as `6_0`. Mesh shading came with 6.5. */
+export function profileOf(stage: Stage, shaderModel: string): string {
+  const isTooOld =
+    (stage === 'task' || stage === 'mesh') && shaderModel.localeCompare('6_5', 'en', { numeric: true }) < 0;
+  return `${PROFILE_PREFIXES[stage]}_${isTooOld ? '6_5' : shaderModel}`;
+}
+
 const STAGES_BY_NAME = new Map<string, Stage>([
   ...Object.entries(HLSL_STAGES).map(([stage, name]): [string, Stage] => [name, stage as Stage]),
   ['pixel', 'fragment'],

@@ -171,14 +171,29 @@ export function checkIncludes({ files }: Unit, file: string, { pragmaOnce }: { r
   visit(0, 0);
 }
 
+export function sourceTextOf({ file, content }: ShaderSource): string {
+  return typeof content === 'string' ? content : decodeText(content ?? readBytes(file, MAX_SHADER_BYTES));
+}
+
+export function unitOf(source: ShaderSource): Unit {
+  return gatherUnit(
+    { file: source.file, text: sourceTextOf(source) },
+    { ...source, imports: source.language === 'slang' },
+  );
+}
+
+/** The text of the source and of all that it may include, less comments. */
+export function codeIn(source: ShaderSource): string {
+  return unitOf(source)
+    .files.map(({ text }) => withoutComments(text))
+    .join('\n');
+}
+
 /** Each name by which a compiler's message may mention the shader or a file that it includes. */
-export function filesNamedBy({ file, content, language, virtualFiles, includePaths }: ShaderSource): string[] {
+export function filesNamedBy(source: ShaderSource): string[] {
+  const { file } = source;
   try {
-    const text = typeof content === 'string' ? content : decodeText(content ?? readBytes(file, MAX_SHADER_BYTES));
-    const { files, missing } = gatherUnit(
-      { file, text },
-      { imports: language === 'slang', virtualFiles, includePaths },
-    );
+    const { files, missing } = unitOf(source);
     return [file, ...missing, ...files.flatMap(({ path, includes }) => [path, basename(path), ...includes.keys()])];
   } catch {
     return [file];

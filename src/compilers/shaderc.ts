@@ -1,6 +1,5 @@
 // GLSL and HLSL to SPIR-V: through shaderc's library, or through `glslc` where that does not load.
 
-import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { decodeText } from '../base/files.js';
 import type { Stage } from '../interface/module.js';
@@ -8,10 +7,11 @@ import { ShaderError } from '../interface/shader-error.js';
 import type { SourceText } from '../interface/source.js';
 import { type Cache, noCache, type Output } from './cache.js';
 import type { Compiled } from './compilers.js';
-import { findEntries } from './entry-points.js';
-import { checkIncludes, contentOf, gatherUnit, INCLUDE, type Unit, withoutComments } from './includes.js';
+import { copyUnit, ROOT_COPY, withOriginalNames } from './copies.js';
+import type { Entry } from './entry-points.js';
+import { checkIncludes, contentOf, gatherUnit, type Unit, withoutComments } from './includes.js';
 import { STAGE_EXTENSIONS, stageOf } from './language.js';
-import { includeArguments, type ShaderSource } from './source.js';
+import { defineArguments, includeArguments, type ShaderSource } from './source.js';
 import { environmentOfSource, versionsOf } from './target-environment.js';
 import { CompilerError, inScratch, readOutput, runTool, type Tool, toolNamed } from './tool.js';
 import { wordsOf } from './words.js';
@@ -26,23 +26,6 @@ const PRAGMA_STAGES = new Map<string, Stage>([
 
 /** glslang's words for a resource that has none. */
 const NEEDS_BINDING = /requires? layout\(binding=X\)/;
-
-const SHIFTS: RegisterShifts = { t: 100, s: 200, u: 300 };
-
-/** Direct3D numbers each class of register on its own and Vulkan does not, so `b0` and `t0` would share a binding. */
-function shiftsFor(text: string): RegisterShifts | undefined {
-  const code = withoutComments(text);
-  // glslang would shift the bindings that the user chose, too.
-  if (/\bvk::binding\b/.test(code)) return undefined;
-  const classes = new Map<string, string>();
-  const registers = code.toLowerCase().matchAll(/\bregister\s*\(\s*([btsu])(\d+)\s*(?:,\s*space(\d+))?/g);
-  for (const [, kind = '', number, space = '0'] of registers) {
-    const binding = `${space} ${number}`;
-    if ((classes.get(binding) ?? kind) !== kind) return SHIFTS;
-    classes.set(binding, kind);
-  }
-  return undefined;
-}
 
 function glslcArguments({
   language,
@@ -59,7 +42,7 @@ function glslcArguments({
   return [
     ...['-x', language, `-fshader-stage=${STAGE_EXTENSIONS[stage]}`],
     ...[`--target-env=vulkan1.${versions.vulkan}`, `--target-spv=spv1.${versions.spirv}`],
-    ...Object.entries(defines).map(([name, value]) => `-D${name}=${value}`),
+    ...defineArguments({ defines }),
     ...(language === 'hlsl' ? hlsl : []),
     ...(autoBind ? ['-fauto-bind-uniforms'] : []),
     ...Object.entries(bases ?? {}).flatMap(([kind, base]) => [`-f${kind}-binding-base`, String(base)]),
@@ -67,23 +50,16 @@ function glslcArguments({
   ];
 }
 
-/** `glslc` reads copies, named by their index, so that it sees the same text and finds the same files as the library. */
+/** `glslc` reads copies, so that it sees the same text and finds the same files as the library. */
 function runGlslc(tool: Tool, { files, includePaths }: Unit, options: ShadercOptions): Promise<Uint8Array> {
   return inScratch(async (folder) => {
-    const nameOf = (index: number): string => `interstage-source-${index}`;
-    for (const [index, { text, includes }] of files.entries()) {
-      const renamed = text.replace(INCLUDE, (directive, quoted, bracketed) => {
-        const target = includes.get(quoted ?? bracketed);
-        return target === undefined ? directive : `#include "${nameOf(target)}"`;
-      });
-      writeFileSync(join(folder, nameOf(index)), renamed);
-    }
+    copyUnit({ files }, folder, ROOT_COPY);
     try {
       const beside = ['-I', dirname(files[0]?.path ?? ''), ...includeArguments({ includePaths })];
-      await runTool(tool, [...glslcArguments(options), ...beside, nameOf(0), '-o', 'output'], folder);
+      await runTool(tool, [...glslcArguments(options), ...beside, ROOT_COPY, '-o', 'output'], folder);
     } catch (error) {
       if (!(error instanceof CompilerError)) throw error;
-      const message = error.message.replace(/interstage-source-(\d+)/g, (name, index) => files[index]?.path ?? name);
+      const message = withOriginalNames(error.message, { files });
       error.message = message.replace(/\s*(\d+ warnings? and )?\d+ errors? generated\.$/, '');
       throw error;
     }
@@ -144,32 +120,16 @@ export async function compileGlsl(cache: Cache, source: ShaderSource, text: Sour
   return [{ language: 'glsl', dialect: 'spirv', code, source: text, automaticBindings: !bound }];
 }
 
-export async function compileHlsl(cache: Cache, source: ShaderSource, text: SourceText): Promise<Compiled[]> {
-  const unit = gatherUnit(text, source);
-  // Macros and conditionals may decide which entry points and registers there are.
-  const expanded =
-    text.text.includes('#') || Object.keys(source.defines ?? {}).length > 0
-      ? await run(cache, unit, { ...optionsFor(source, unit, 'hlsl', 'vertex'), preprocess: true }, decodeText)
-      : text.text;
-  const shifts = shiftsFor(expanded);
-  const automaticBindings = !/\bregister\s*\(|\bvk::binding\b/.test(withoutComments(expanded));
-  return Promise.all(
-    findEntries(expanded, source).map(async (entry): Promise<Compiled> => {
-      const code = await run(
-        cache,
-        unit,
-        { ...optionsFor(source, unit, 'hlsl', entry.stage, entry.name), shifts },
-        wordsOf,
-      );
-      return {
-        language: 'hlsl',
-        dialect: 'spirv',
-        code,
-        source: text,
-        entry,
-        preprocessed: expanded,
-        automaticBindings,
-      };
-    }),
-  );
+export function preprocessHlsl(cache: Cache, source: ShaderSource, unit: Unit): Promise<string> {
+  return run(cache, unit, { ...optionsFor(source, unit, 'hlsl', 'vertex'), preprocess: true }, decodeText);
+}
+
+export function compileWithGlslang(
+  cache: Cache,
+  source: ShaderSource,
+  unit: Unit,
+  { stage, name }: Entry,
+  shifts: RegisterShifts | undefined,
+): Promise<Uint32Array> {
+  return run(cache, unit, { ...optionsFor(source, unit, 'hlsl', stage, name), shifts }, wordsOf);
 }

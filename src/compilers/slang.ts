@@ -8,7 +8,7 @@ import { type Cache, noCache } from './cache.js';
 import type { Compiled } from './compilers.js';
 import { findEntries, HLSL_STAGES } from './entry-points.js';
 import { checkIncludes, contentOf, gatherUnit } from './includes.js';
-import { includeArguments, type ShaderSource } from './source.js';
+import { defineArguments, includeArguments, type ShaderSource } from './source.js';
 import { versionsOf } from './target-environment.js';
 import { CompilerError, inScratch, readOutput, runTool, type Tool, toolNamed } from './tool.js';
 import { withEntryName, wordsOf } from './words.js';
@@ -53,11 +53,12 @@ export function compileSlang(
   checkIncludes(unit, source.file, { pragmaOnce: true });
   const { name: target, read } = TARGETS[dialect];
   const output = `output.${DIALECT_TRAITS[dialect].extension}`;
-  const { targetEnvironment, defines = {} } = source;
+  const { targetEnvironment } = source;
   const common = [
-    ...['-target', target],
+    // Stated, since slangc and Slang's API have different defaults.
+    ...['-target', target, '-matrix-layout-column-major'],
     ...(targetEnvironment && dialect === 'spirv' ? ['-profile', `spirv_1_${versionsOf(targetEnvironment).spirv}`] : []),
-    ...Object.entries(defines).map(([name, value]) => `-D${name}=${value}`),
+    ...defineArguments(source),
   ];
   return Promise.all(
     findEntries(unit.files.map((file) => file.text).join('\n'), source).map(async (entry): Promise<Compiled> => {

@@ -8,6 +8,10 @@ export function includeArguments({ includePaths = [] }: Pick<ShaderSource, 'incl
   return includePaths.flatMap((folder) => ['-I', resolve(folder)]);
 }
 
+export function defineArguments({ defines = {} }: Pick<ShaderSource, 'defines'>): string[] {
+  return Object.entries(defines).map(([name, value]) => `-D${name}=${value}`);
+}
+
 /** What a test file may ask of `spirv-opt`: passes alone, since it has other flags that read and write files. */
 export const OPTIMIZER_PASS = /^(-O|-Os|--[a-z][\w-]*(=.*)?)$/;
 
@@ -31,6 +35,8 @@ export interface ShaderSource {
   readonly defines?: Readonly<Record<string, string>>;
   /** SPIRV-Tools' name for it, such as `vulkan1.2` or `spv1.4`. Default: the oldest that the stage allows, from Vulkan 1.1. */
   readonly targetEnvironment?: string;
+  /** For HLSL. Default: the one that `INTERSTAGE_HLSL` names, or else glslang. */
+  readonly frontEnd?: 'glslang' | 'dxc';
   /** `spirv-opt` flags to apply to the compiled module. */
   readonly optimizerPasses?: readonly string[];
 }

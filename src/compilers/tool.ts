@@ -39,6 +39,7 @@ const PROGRAMS = {
   'spirv-cross': { part: 'spirv-cross', library: null, linked: /^(lib)?spirv-cross/ },
   tint: { part: 'tint', library: null, linked: /^(lib)?tint/ },
   'vkd3d-compiler': { part: 'vkd3d', library: null, linked: /^(lib)?vkd3d-shader/ },
+  dxc: { part: null, library: null, linked: /^(lib)?dxcompiler/ },
   slangc: { part: null, library: null, linked: /^(lib)?slang/ },
 } as const;
 
@@ -59,7 +60,7 @@ export interface Tool {
 /** A compiler said no, crashed or hung. The seam adds the shader's name. */
 export class CompilerError extends Error {}
 
-/** It gave no verdict on the shader: it crashed, hung or did not start. */
+/** It gave no verdict on the shader: it crashed or hung. */
 export class CompilerFailure extends CompilerError {}
 
 export function fingerprintOf(path: string): string {
@@ -69,7 +70,9 @@ export function fingerprintOf(path: string): string {
 
 export function remedyForProgram(name: ProgramName): string {
   const { part } = PROGRAMS[name];
-  return part ? remedyFor([part]) : "put Slang's `slangc` on PATH; the Vulkan SDK has one";
+  return part
+    ? remedyFor([part])
+    : `put ${name === 'slangc' ? "Slang's " : ''}\`${name}\` on PATH; the Vulkan SDK has one`;
 }
 
 function locate(name: ProgramName): Tool | undefined {
@@ -101,6 +104,15 @@ export function toolNamed(name: ProgramName): Tool {
   return tool;
 }
 
+/** For one that the user has asked for by name, whose lack is never a skip. */
+export function requiredTool(name: ProgramName): Tool {
+  try {
+    return toolNamed(name);
+  } catch (error) {
+    throw error instanceof Unsupported ? new MissingTool(error.message) : error;
+  }
+}
+
 /** How long one call to a compiler may take, in milliseconds. */
 export function timeLimit(): number {
   const setting = process.env.INTERSTAGE_COMPILER_TIMEOUT || '60';
@@ -125,6 +137,9 @@ export interface Printed {
   readonly stderr: Buffer;
 }
 
+/** It is gone, is no program, or names an interpreter that is not there. */
+const NOT_STARTED = ['ENOENT', 'EACCES', 'ENOEXEC'];
+
 /** Runs any compiler's program, with no shell. */
 export function execute(
   { name, path }: { readonly name: string; readonly path: string },
@@ -142,6 +157,8 @@ export function execute(
         compilerTime.total += performance.now() - began - performance.eventLoopUtilization(before).active;
         const output = `${stdout}${stderr}`;
         if (!error) resolve({ stdout, stderr });
+        else if (NOT_STARTED.includes(String(error.code)))
+          reject(new MissingTool(`${path} could not run: ${error.message}`));
         else if (typeof error.code === 'string') reject(new CompilerFailure(`${path} could not run: ${error.message}`));
         else if (error.killed) reject(hang(name, limits.timeout));
         else if (error.signal || isCrashCode(Number(error.code)) || reportsCrash(`${stdout}\n${stderr}`)) {

@@ -1,5 +1,7 @@
 // A compiler that a scene or a sweep puts between a source and the backend, in place of interstage's own translation.
+import { readFileSync } from 'node:fs';
 import { BACKEND_TRAITS } from '../backends/backends.js';
+import { packagePath } from '../base/files.js';
 import { traitsOf } from '../dialects/dialects.js';
 import type { Code, Stage } from '../interface/module.js';
 import { BACKENDS, type Backend } from '../job/runner.js';
@@ -11,6 +13,22 @@ import type { Language, ShaderSource } from './source.js';
 export interface CompilerInput extends ShaderSource {
   readonly stage: Stage;
   readonly entryPoint: string;
+}
+
+/** A run of a compiler's program, as a user could type it. */
+export interface CommandLine {
+  /** The program, and then its arguments. */
+  readonly words: readonly string[];
+  /** Whether the input and the output are its standard streams, and so are not among the words. */
+  readonly readsStandardInput?: boolean;
+  readonly writesStandardOutput?: boolean;
+  /** Where it must run, if that matters. */
+  readonly folder?: string;
+}
+
+export interface CommandFiles {
+  readonly input: string;
+  readonly output: string;
 }
 
 export interface Translation {
@@ -25,6 +43,10 @@ export interface Translation {
   readonly numbersRanges?: boolean;
   /** It takes no pipeline constants, so their values are built into its input. */
   readonly needsFixedConstants?: boolean;
+  /** The translation for this input, where inputs differ in what they need. */
+  variantFor?(unit: CompilerInput): Translation;
+  /** Does what `run` does, with these files. */
+  commandLine?(unit: CompilerInput, files: CommandFiles): CommandLine;
   /** A refusal is a `compile-failed` ShaderError, and a crash or a hang a `CompilerCrash`. */
   run(unit: CompilerInput, compilers: Compilers): Promise<Code>;
 }
@@ -35,6 +57,8 @@ export interface CompilerUnderTest {
   readonly stages?: readonly Stage[];
   /** The words in which it says that it lacks a feature, where they are not the usual ones. */
   readonly unsupported?: RegExp;
+  /** False for one that reads HLSL and knows no `[[vk::...]]` attribute. */
+  readonly vulkanAttributes?: boolean;
   translationFor(backend: Backend): Translation;
   /** Throws if the compiler cannot be used at all. */
   version(): Promise<string>;
@@ -59,7 +83,25 @@ export function takes(compiler: CompilerUnderTest | undefined, stage: Stage): bo
   return compiler?.stages?.includes(stage) ?? true;
 }
 
+/** With no compiler under test, our own. */
+export async function versionOf(compiler: CompilerUnderTest | undefined): Promise<string> {
+  return compiler?.version() ?? JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version;
+}
+
+/** The same compiler, with `run` in the place of each translation's own. */
+export function withRun(
+  compiler: CompilerUnderTest,
+  run: (translation: Translation, unit: CompilerInput, compilers: Compilers) => Promise<Code>,
+): CompilerUnderTest {
+  const wrap = (translation: Translation): Translation => ({
+    ...translation,
+    variantFor: (unit) => wrap(translation.variantFor?.(unit) ?? translation),
+    run: (unit, compilers) => run(translation, unit, compilers),
+  });
+  return { ...compiler, translationFor: (backend) => wrap(compiler.translationFor(backend)) };
+}
+
 /** The name that stands for no compiler under test. */
 export const DEFAULT_COMPILER = 'interstage';
 
-export const BUILT_IN_COMPILERS = ['naga', 'spirv-cross', 'glslang', 'slang'] as const;
+export const BUILT_IN_COMPILERS = ['naga', 'spirv-cross', 'glslang', 'slang', 'tint', 'vkd3d', 'dxc'] as const;

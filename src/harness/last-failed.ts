@@ -5,9 +5,12 @@ import { writeAtomically } from '../base/files.js';
 import { cacheDirectory } from '../compilers/environment.js';
 import type { Backend } from '../job/runner.js';
 import { digestOf } from './discover.js';
-import type { Run } from './result.js';
+import type { Result, Run } from './result.js';
 
-export type Failure = readonly [scene: string, backend: Backend];
+export type Failure = readonly [scene: string, backend: Backend, compiler?: string];
+
+const failureOf = ({ scene, backend, compiler }: Result): Failure =>
+  compiler ? [scene, backend, compiler.name] : [scene, backend];
 
 const recordFile = (): string =>
   join(cacheDirectory(), 'last-failed', `${digestOf(process.cwd()).toString('hex', 0, 16)}.json`);
@@ -22,10 +25,10 @@ export function lastFailures(): Failure[] {
 
 /** After a run that stopped short, earlier failures that it did not reach are kept. Throws if it cannot write. */
 export function rememberFailures({ results, stopped }: Run): void {
-  const reached = new Set(results.map(({ scene, backend }) => String([scene, backend])));
+  const reached = new Set(results.map((result) => String(failureOf(result))));
   const failures: Failure[] = [
     ...(stopped ? lastFailures().filter((failure) => !reached.has(String(failure))) : []),
-    ...results.filter(({ fault }) => fault).map(({ scene, backend }): Failure => [scene, backend]),
+    ...results.filter(({ fault }) => fault).map(failureOf),
   ];
   if (failures.length > 0) writeAtomically(recordFile(), JSON.stringify(failures));
   else rmSync(recordFile(), { force: true });

@@ -11,6 +11,9 @@ import { readJsonFile } from './json-file.js';
 import { assess } from './policy.js';
 import {
   type BackendUse,
+  type CompilerUse,
+  compareText,
+  compilerKeyOf,
   inReportOrder,
   MOST_SHARDS,
   type Result,
@@ -21,6 +24,7 @@ import {
 
 const [text, number, status, backend] = [z.string(), z.number(), z.enum(STATUSES), z.enum(BACKENDS)];
 const device = z.object({ name: text, kind: z.enum(['hardware', 'software', 'stand-in']), driver: text });
+const compiler = z.object({ name: text, version: text });
 const tally = { compared: number, wrong: number };
 const sample = { expected: text, actual: text };
 const rows = z.array(z.object({ path: text, type: text, place: text, interpolation: text }));
@@ -63,6 +67,8 @@ const report = z.object({
       status,
       message: text,
       device,
+      compiler: compiler.optional(),
+      missingTool: z.boolean().optional(),
       summary: text.optional(),
       duration: number.default(0),
       expected: status.optional(),
@@ -76,6 +82,7 @@ const report = z.object({
     }),
   ),
   backends: z.array(z.object({ backend, device, validation: z.boolean() })).default([]),
+  compilers: z.array(compiler).optional(),
   planned: number.optional(),
   stopped: z.enum(['interrupted', 'bail']).optional(),
   shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(MOST_SHARDS), suite: text }).optional(),
@@ -98,26 +105,29 @@ export function readReport(file: string): Report {
 
 /** Machines may differ within a set of shards, and several sets may be joined: each index must come equally often. */
 function missingShards(runs: readonly Run[]): string[] {
-  const parts = runs.flatMap(({ shard, backends }) =>
-    shard ? backends.map(({ backend }) => ({ ...shard, backend })) : [],
-  );
-  const sets = [...groupBy(parts, ({ suite, count, backend }) => `${suite} ${count} ${backend}`).values()];
+  const parts = runs.flatMap(({ shard, backends, compilers }) => {
+    const routes = compilers?.map(({ name, version }) => ` through ${name} (${version})`) ?? [''];
+    return shard
+      ? backends.flatMap(({ backend }) => routes.map((route) => ({ ...shard, place: backend + route })))
+      : [];
+  });
+  const sets = [...groupBy(parts, ({ suite, count, place }) => `${suite} ${count} ${place}`).values()];
   const suites = new Set(parts.map(({ suite }) => suite));
   return sets.flatMap((set) => {
     const byIndex = groupBy(set, ({ index }) => index);
     const most = Math.max(...[...byIndex.values()].map(({ length }) => length));
-    const { count = 0, backend, suite } = set[0] ?? {};
+    const { count = 0, place, suite } = set[0] ?? {};
     const whose = suites.size > 1 ? ` for the scene list ${suite} (the reports divide different lists of scenes)` : '';
     return range(count).flatMap((index) => {
       const found = byIndex.get(index + 1)?.length ?? 0;
       const times = found > 0 ? ` from ${most - found} of ${most} sets` : '';
-      return found < most ? [`shard ${index + 1}/${count} on ${backend} is missing${times}${whose}`] : [];
+      return found < most ? [`shard ${index + 1}/${count} on ${place} is missing${times}${whose}`] : [];
     });
   });
 }
 
-const outlineOf = ({ scene, backend, device, status, duration }: Result): string =>
-  JSON.stringify([scene, backend, device, status, duration]);
+const outlineOf = ({ scene, backend, device, status, duration, compiler }: Result): string =>
+  JSON.stringify([scene, backend, device, status, duration, ...(compiler ? [compiler] : [])]);
 
 interface Source {
   readonly file: string;
@@ -167,6 +177,14 @@ function distinctSources(sources: readonly Source[]): Source[] {
   return distinct;
 }
 
+/** In the order in which they were first run, so that a change reads from the old to the new. */
+function compilersOf(runs: readonly Run[]): CompilerUse[] {
+  const all = runs
+    .toSorted((a, b) => compareText(a.started, b.started))
+    .flatMap(({ compilers = [], results }) => [...compilers, ...results.flatMap(({ compiler }) => compiler ?? [])]);
+  return [...new Map(all.map((each) => [compilerKeyOf(each), each])).values()];
+}
+
 export function mergeReports(files: readonly string[]): Report {
   const distinct = distinctSources(files.map(sourceOf));
   const runs = distinct.map(({ run }) => run);
@@ -178,10 +196,15 @@ export function mergeReports(files: readonly string[]): Report {
     }),
   ];
   const uses = runs.flatMap(({ backends }) => backends).map((use): [string, BackendUse] => [JSON.stringify(use), use]);
+  const compilers = compilersOf(runs);
   return {
     version: 1,
-    results: inReportOrder(runs.flatMap(({ results }) => results)),
+    results: inReportOrder(
+      runs.flatMap(({ results }) => results),
+      compilers,
+    ),
     backends: [...new Map(uses).values()],
+    compilers: compilers.length > 0 ? compilers : undefined,
     planned: runs.reduce((sum, { planned }) => sum + planned, 0),
     missing: missing.length > 0 ? missing : undefined,
     merged: distinct.flatMap(({ parts }) => parts),

@@ -20,9 +20,10 @@ function isFault(status: Status, expected: Status | undefined, failOnSkip: boole
 }
 
 export function assess(
-  result: Pick<Result, 'scene' | 'backend' | 'device' | 'status'>,
+  result: Pick<Result, 'scene' | 'backend' | 'device' | 'compiler' | 'status' | 'missingTool'>,
   { baseline, updateBaseline, failOnSkip = false }: Policy,
 ): Pick<Result, 'expected' | 'fault'> {
+  if (result.missingTool) return { expected: undefined, fault: true };
   const expected = updateBaseline ? result.status : baseline?.expected(result);
   return { expected, fault: isFault(result.status, expected, failOnSkip) };
 }

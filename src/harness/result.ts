@@ -39,8 +39,19 @@ export interface Verdict {
   /** After a crash or a timeout: the last that the runner wrote. */
   readonly output?: string;
   readonly mismatches?: readonly Mismatch[];
-  /** It needs a tool that set-up brings and that is not installed, so the status says nothing of the scene. */
+  /** For an error: a compiler that it needs is not there, so it says nothing of the scene or the compiler. */
   readonly missingTool?: boolean;
+}
+
+/** A compiler that the whole run was put through. */
+export interface CompilerUse {
+  readonly name: string;
+  /** As it states it, or `unknown`. */
+  readonly version: string;
+}
+
+export function compilerKeyOf(compiler: CompilerUse | undefined): string {
+  return JSON.stringify([compiler?.name, compiler?.version]);
 }
 
 export interface Result extends Verdict {
@@ -48,6 +59,8 @@ export interface Result extends Verdict {
   readonly scene: string;
   readonly backend: Backend;
   readonly device: Device;
+  /** Only with `--compiler`. */
+  readonly compiler?: CompilerUse;
   readonly summary?: string;
   /** Wall time in milliseconds, waiting for a runner included. */
   readonly duration: number;
@@ -80,9 +93,11 @@ export interface BackendUse {
 
 export interface Run {
   readonly version: 1;
-  /** By scene, then by backend. */
+  /** By scene, then by backend, then by compiler. */
   readonly results: readonly Result[];
   readonly backends: readonly BackendUse[];
+  /** Only with `--compiler`: each, in the order given. */
+  readonly compilers?: readonly CompilerUse[];
   /** How many results a complete run has. */
   readonly planned: number;
   /** Why there are fewer. */
@@ -105,10 +120,18 @@ export function countStatuses(results: readonly Result[]): Record<Status, number
 /** By code unit, so that the order does not depend on the locale. */
 export const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
-export function inReportOrder(results: readonly Result[]): Result[] {
-  return results.toSorted(
-    (a, b) => compareText(a.scene, b.scene) || BACKENDS.indexOf(a.backend) - BACKENDS.indexOf(b.backend),
-  );
+type Column = Pick<Result, 'backend' | 'compiler'>;
+
+/** By backend, then in the order of `compilers`. */
+export function byColumn(compilers: readonly CompilerUse[] = []): (a: Column, b: Column) => number {
+  const keys = compilers.map(compilerKeyOf);
+  const placeOf = ({ compiler }: Column): number => (compiler ? keys.indexOf(compilerKeyOf(compiler)) : -1);
+  return (a, b) => BACKENDS.indexOf(a.backend) - BACKENDS.indexOf(b.backend) || placeOf(a) - placeOf(b);
+}
+
+export function inReportOrder(results: readonly Result[], compilers?: readonly CompilerUse[]): Result[] {
+  const order = byColumn(compilers);
+  return results.toSorted((a, b) => compareText(a.scene, b.scene) || order(a, b));
 }
 
 /** The same run, with each picture's path changed. */

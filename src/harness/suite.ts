@@ -1,10 +1,11 @@
-// Runs scenes on backends, and gives each pair exactly one result.
+// Runs scenes on backends and through compilers, and gives each combination exactly one result.
 
 import { basename, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { ExpectedImages } from '../compare/expected-images.js';
 import { type Scene, SceneError, type TestCase } from '../scene/scene.js';
 import { type BackendOptions, closeAll, openBackends } from './backends.js';
+import type { ChosenCompiler } from './compilers.js';
 import { forEachConcurrently } from './concurrency.js';
 import { digestOf } from './discover.js';
 import { evidenceOf } from './evidence.js';
@@ -22,40 +23,47 @@ export interface SceneOptions extends Policy {
   readonly expectedImages?: ExpectedImages;
   /** Default: from the file of that name. */
   readonly load?: (scene: string) => Promise<Scene>;
-  readonly repeatCommand?: (result: Pick<Result, 'scene' | 'backend'>) => string;
+  /** Takes the place of the compilers that scenes name. */
+  readonly compiler?: ChosenCompiler;
+  readonly repeatCommand?: (result: Pick<Result, 'scene' | 'backend' | 'compiler'>) => string;
   /** Told of what each scene turns out to be, or of why it did not load. */
   readonly onLoad?: (scene: string, loaded: TestCase | SceneError) => void;
 }
 
 /** What a run is before its first result. */
-export type RunStart = Pick<Run, 'backends' | 'planned' | 'shard'>;
+export type RunStart = Pick<Run, 'backends' | 'compilers' | 'planned' | 'shard'>;
 
 export interface RunListener {
   begin?(start: RunStart): void;
   result?(result: Result): void;
 }
 
-export interface SuiteOptions extends BackendOptions, SceneOptions {
+export interface SuiteOptions extends BackendOptions, Omit<SceneOptions, 'compiler'> {
+  /** Every scene runs through each. Undefined, which is the default, leaves the choice to the scene. */
+  readonly compilers?: readonly (string | undefined)[];
   /** Writes expected images that are missing or wrong. */
   readonly update?: boolean;
   /** Stops at the first fault. */
   readonly bail?: boolean;
   readonly shard?: Shard;
-  /** Default: every scene runs on every backend. */
-  readonly includes?: (scene: string, backend: Result['backend']) => boolean;
+  /** Default: every scene runs on every backend, through every compiler. */
+  readonly includes?: (scene: string, backend: Result['backend'], compiler?: string) => boolean;
   readonly listener?: RunListener;
 }
 
 const LONGEST_STEM = 80;
 
-/** Apart for each scene, backend and device, so that several machines' folders can be copied into one. */
-function picturePrefixOf(scene: string, { backend, report: { device } }: Harness, directory: string): string {
+type Subject = Pick<Result, 'scene' | 'backend' | 'device' | 'compiler'>;
+
+/** Apart for each scene, backend, device and compiler, so that several machines' folders can be copied into one. */
+function picturePrefixOf({ scene, backend, device, compiler }: Subject, directory: string): string {
   const stem = basename(scene)
     .replace(/(\.scene)?\.\w+$/i, '')
     .replace(/[^\w.-]+/g, '_')
     .slice(0, LONGEST_STEM);
-  const digest = digestOf(`${scene}\n${device.name}\n${device.driver}`).toString('hex', 0, 4);
-  return join(directory, `${stem}-${digest}-${backend}`);
+  const facts = [scene, device.name, device.driver, ...(compiler ? [compiler.name, compiler.version] : [])];
+  const digest = digestOf(facts.join('\n')).toString('hex', 0, 4);
+  return join(directory, `${stem}-${digest}-${backend}${compiler ? `-${compiler.name.slice(0, LONGEST_STEM)}` : ''}`);
 }
 
 /** A misspelt requirement would be a skip on every device for ever, so it is an error. */
@@ -69,21 +77,26 @@ async function reviewSkip(scene: string, { script, requirementLines }: TestCase,
 
 type Findings = Verdict & Pick<Result, 'attempts' | 'shaders'>;
 
-async function tryTrial(scene: string, testCase: TestCase, harness: Harness, options: SceneOptions): Promise<Findings> {
+async function tryTrial(
+  subject: Subject,
+  testCase: TestCase,
+  harness: Harness,
+  options: SceneOptions,
+): Promise<Findings> {
   const { retries = 0, outputDirectory, expectedImages, baseline, updateBaseline } = options;
-  const { backend, report, compilers } = harness;
-  const picturePrefix = outputDirectory && picturePrefixOf(scene, harness, outputDirectory);
+  const { scene } = subject;
+  const picturePrefix = outputDirectory && picturePrefixOf(subject, outputDirectory);
   const { verdict, prepared } = await harness.judge(testCase, { file: scene, expectedImages, picturePrefix });
   if (verdict.status === 'skip') return reviewSkip(scene, testCase, verdict);
   if (!UNSTEADY.includes(verdict.status)) return verdict;
 
-  const known = updateBaseline ? undefined : baseline?.expected({ scene, backend, device: report.device });
+  const known = updateBaseline ? undefined : baseline?.expected(subject);
   const attempts: Status[] = [verdict.status];
   // The first try's pictures and words stand for all.
   while (attempts.length <= retries && attempts.at(-1) !== 'pass' && verdict.status !== known) {
     attempts.push((await harness.judge(testCase, { file: scene, expectedImages })).verdict.status);
   }
-  const shaders = await evidenceOf(prepared?.traces ?? [], compilers).catch(() => undefined);
+  const shaders = await evidenceOf(prepared?.traces ?? [], harness.compilers).catch(() => undefined);
   const findings = { ...verdict, shaders, attempts: attempts.length > 1 ? attempts : undefined };
   if (attempts.at(-1) !== 'pass') return findings;
   return { ...findings, status: 'flake', message: `it passed at try ${attempts.length}. At first: ${verdict.message}` };
@@ -92,6 +105,13 @@ async function tryTrial(scene: string, testCase: TestCase, harness: Harness, opt
 /** Never rejects. */
 export async function runScene(scene: string, harness: Harness, options: SceneOptions = {}): Promise<Result> {
   const began = performance.now();
+  const { compiler } = options;
+  const subject = {
+    scene,
+    backend: harness.backend,
+    device: harness.report.device,
+    ...(compiler && { compiler: compiler.use }),
+  };
   let summary: string | undefined;
   let findings: Findings;
   try {
@@ -99,14 +119,14 @@ export async function runScene(scene: string, harness: Harness, options: SceneOp
     summary = loaded.summary;
     const testCase = loaded.caseFor(harness.backend);
     options.onLoad?.(scene, testCase);
-    findings = await tryTrial(scene, testCase, harness, options);
+    findings = await tryTrial(subject, (await compiler?.applyTo(testCase, harness)) ?? testCase, harness, options);
   } catch (error) {
     if (error instanceof SceneError) options.onLoad?.(scene, error);
     findings = verdictOn(error);
   }
   const { status, message, ...details } = findings;
-  const core = { scene, backend: harness.backend, status, message, device: harness.report.device };
-  const assessment = assess(core, options);
+  const core = { ...subject, status, message };
+  const assessment = assess({ ...core, ...details }, options);
   const repeat = assessment.fault || !['pass', 'skip'].includes(status) ? options.repeatCommand?.(core) : undefined;
   return { ...core, summary, duration: Math.round(performance.now() - began), ...assessment, repeat, ...details };
 }
@@ -122,19 +142,30 @@ function withHeadStart(first: string | undefined, load: (scene: string) => Promi
   };
 }
 
+export async function compilerFor(name: string | undefined): Promise<ChosenCompiler | undefined> {
+  return name === undefined ? undefined : (await import('./compilers.js')).chooseCompiler(name);
+}
+
 /**
- * One backend after another, so that `jobs` is the number of busy runners and the first backend settles an updated
- * image. When `signal` aborts, it gives the results so far.
+ * One backend and one compiler after another, so that `jobs` is the number of busy runners and the first settles an
+ * updated image. When `signal` aborts, it gives the results so far.
  */
 export async function runSuite(scenes: readonly string[], options: SuiteOptions = {}): Promise<Run> {
   const { shard, listener, signal, bail, includes = () => true } = options;
   const [started, began] = [new Date().toISOString(), performance.now()];
+  const compilers = await Promise.all([...new Set(options.compilers ?? [undefined])].map(compilerFor));
+  const uses = compilers.flatMap((compiler) => compiler?.use ?? []);
   const opening = openBackends(options);
   const load = withHeadStart(scenes[0], options.load ?? loadScene);
   const harnesses = await opening.catch((error) => (signal?.aborted ? [] : Promise.reject(error)));
-  const plan = harnesses.map((harness) => ({ harness, own: scenes.filter((each) => includes(each, harness.backend)) }));
+  const plan = harnesses.flatMap((harness) =>
+    compilers.map((compiler) => {
+      return { harness, compiler, own: scenes.filter((each) => includes(each, harness.backend, compiler?.use.name)) };
+    }),
+  );
   const start: RunStart = {
     backends: harnesses.map(({ backend, report: { device, validation } }) => ({ backend, device, validation })),
+    ...(uses.length > 0 && { compilers: uses }),
     planned: plan.reduce((sum, { own }) => sum + own.length, 0),
     shard,
   };
@@ -144,8 +175,8 @@ export async function runSuite(scenes: readonly string[], options: SuiteOptions 
   const stop = (): void => halt.abort();
   signal?.addEventListener('abort', stop);
 
-  async function take(scene: string, harness: Harness): Promise<void> {
-    const result = await runScene(scene, harness, sceneOptions);
+  async function take(scene: string, harness: Harness, compiler?: ChosenCompiler): Promise<void> {
+    const result = await runScene(scene, harness, { ...sceneOptions, compiler });
     // Ctrl-C also ends the compilers. Let its handler run first, so that no scene is blamed for that.
     if (result.status !== 'pass') await setImmediate();
     if (halt.signal.aborted) return;
@@ -156,10 +187,10 @@ export async function runSuite(scenes: readonly string[], options: SuiteOptions 
 
   try {
     listener?.begin?.(start);
-    for (const { harness, own } of plan) {
+    for (const { harness, compiler, own } of plan) {
       const width = bail ? (options.jobs ?? defaultJobs()) : harness.width;
-      await forEachConcurrently(own, width, (scene) => take(scene, harness), halt.signal);
-      await harness.close();
+      await forEachConcurrently(own, width, (scene) => take(scene, harness, compiler), halt.signal);
+      if (compiler === compilers.at(-1)) await harness.close();
     }
   } finally {
     signal?.removeEventListener('abort', stop);
@@ -168,5 +199,5 @@ export async function runSuite(scenes: readonly string[], options: SuiteOptions 
   }
   const stopped = signal?.aborted ? 'interrupted' : results.length < start.planned ? 'bail' : undefined;
   const duration = Math.round(performance.now() - began);
-  return { version: 1, results: inReportOrder(results), ...start, stopped, started, duration };
+  return { version: 1, results: inReportOrder(results, uses), ...start, stopped, started, duration };
 }

@@ -32,6 +32,8 @@ export interface ScriptShader extends ShaderSource {
   readonly subgroup?: ProgrammableStage['subgroup'];
   /** It goes through this compiler, and the output takes its place. */
   readonly compiler?: CompilerUnderTest;
+  /** The scene asks for the default translation, whatever compiler the run goes through. */
+  readonly pinned?: boolean;
   /** For such output: what it was made from. */
   readonly origin?: ShaderOrigin;
 }

@@ -4,7 +4,7 @@ import { groupBy } from '../base/collections.js';
 import { required } from '../base/errors.js';
 import { isInside } from '../base/files.js';
 import type { Result, Run } from '../harness/result.js';
-import { accountOf, gapsOf } from './outline.js';
+import { accountOf, gapsOf, routeOf } from './outline.js';
 import type { Annotation, PipelineReport } from './pipeline-report.js';
 import { describeDevice, printable } from './style.js';
 
@@ -34,10 +34,12 @@ function annotationOf(level: Level, alike: readonly Result[]): Annotation {
   const { scene, line, repeat } = first;
   const message = [
     accountOf(first).slice(0, LONGEST_MESSAGE),
-    ...alike.map(({ backend, device }) => `on ${backend}: ${describeDevice(device)}`),
+    ...alike.map((each) => `on ${each.backend}: ${describeDevice(each.device)}${routeOf(each)}`),
     ...(repeat ? [`repeat: ${repeat}`] : []),
   ].join('\n');
-  const backends = [...new Set(alike.map(({ backend }) => backend))].join(', ');
+  const backends = [
+    ...new Set(alike.map(({ backend, compiler }) => (compiler ? `${backend} through ${compiler.name}` : backend))),
+  ].join(', ');
   return { level, title: `${scene} [${backends}]`, message, file: scene, line, count: alike.length };
 }
 

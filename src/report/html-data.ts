@@ -6,8 +6,7 @@ import { messageOf } from '../base/errors.js';
 import { MEBIBYTE, readBytes } from '../base/files.js';
 import type { Mismatch } from '../compare/expectation.js';
 import { readPng } from '../compare/png.js';
-import { countStatuses, type Result, type Run } from '../harness/result.js';
-import { BACKENDS } from '../job/runner.js';
+import { byColumn, countStatuses, type Result, type Run } from '../harness/result.js';
 import { columnKeyOf, standingOf } from './outline.js';
 import type {
   PackedPicture,
@@ -59,14 +58,16 @@ async function pack(path: string): Promise<PackedPicture> {
   return { width, height, data: deflateSync(data).toString('base64') };
 }
 
-function columnsOf({ backends, results }: Run): Map<string, PageColumn> {
-  const uses = groupBy<PageColumn, string>([...backends, ...results], columnKeyOf);
-  const columns = [...uses].flatMap(([key, [first, ...rest]]): [string, PageColumn][] => {
-    if (!first) return [];
-    const validation = first.validation && rest.every((each) => each.validation !== false);
-    return [[key, { backend: first.backend, device: first.device, validation }]];
+function columnsOf({ backends, compilers, results }: Run): Map<string, PageColumn> {
+  const uses = groupBy(backends, columnKeyOf);
+  // A merged report need not have every compiler on every device, so there only results make columns.
+  const subjects: PageColumn[] = compilers ? [...results] : [...backends, ...results];
+  const columns = subjects.map(({ backend, device, compiler }): [string, PageColumn] => {
+    const validation = uses.get(columnKeyOf({ backend, device }))?.every((use) => use.validation);
+    return [columnKeyOf({ backend, device, compiler }), { backend, device, compiler, validation }];
   });
-  return new Map(columns.sort(([, a], [, b]) => BACKENDS.indexOf(a.backend) - BACKENDS.indexOf(b.backend)));
+  const order = byColumn(compilers);
+  return new Map([...new Map(columns)].sort(([, a], [, b]) => order(a, b)));
 }
 
 /** Lower is more urgent. */

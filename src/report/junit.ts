@@ -2,7 +2,7 @@
 import { groupBy } from '../base/collections.js';
 import { required } from '../base/errors.js';
 import type { Result, Run } from '../harness/result.js';
-import { accountOf, columnKeyOf, escapeMarkup, gapsOf, type Outcome, picturesOf } from './outline.js';
+import { accountOf, columnKeyOf, escapeMarkup, gapsOf, type Outcome, picturesOf, routeOf } from './outline.js';
 import type { PipelineReport } from './pipeline-report.js';
 import { describeDevice } from './style.js';
 
@@ -68,13 +68,20 @@ interface Suite {
 }
 
 function suiteOf(results: readonly Result[]): Suite {
-  const { backend, device } = required(results[0], "a suite's first result");
+  const { backend, device, compiler } = required(results[0], "a suite's first result");
   // Readers tell tests apart by class and name, so the device belongs in the class. Jenkins splits it at a dot.
-  const classname = `${backend}.${device.name.replaceAll('.', '_')}`;
+  const route = routeOf({ compiler });
+  const classname = `${backend}.${`${device.name}${route}`.replaceAll('.', '_')}`;
   const time = seconds(results.reduce((sum, { duration }) => sum + duration, 0));
   return {
-    attributes: { name: `${backend}: ${describeDevice(device)}`, time },
-    properties: { backend, device: device.name, kind: device.kind, driver: device.driver },
+    attributes: { name: `${backend}: ${describeDevice(device)}${route}`, time },
+    properties: {
+      backend,
+      device: device.name,
+      kind: device.kind,
+      driver: device.driver,
+      ...(compiler && { compiler: compiler.name, compilerVersion: compiler.version }),
+    },
     cases: results.map((result) => caseOf(result.scene, result, classname)),
   };
 }

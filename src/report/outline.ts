@@ -1,8 +1,11 @@
 // What every format says of a run in the same words.
-import type { Result, Run } from '../harness/result.js';
+import { groupBy } from '../base/collections.js';
+import { type CompilerUse, compilerKeyOf, type Result, type Run } from '../harness/result.js';
 
 /** What became of a scene or a pipeline, wherever it was tried. */
 export type Outcome = Omit<Result, 'scene' | 'backend' | 'device'>;
+
+const isIdle = ({ status, fault }: Result): boolean => status === 'skip' && !fault;
 
 /** Why a run with no fault in it is still no pass. A report must show these, or it would look green. */
 export function gapsOf({ results, planned, stopped, missing = [], shard }: Run): string[] {
@@ -13,8 +16,13 @@ export function gapsOf({ results, planned, stopped, missing = [], shard }: Run):
   }
   // A shard may rightly be empty; a whole run may not.
   if (results.length === 0 && !shard && !stopped) gaps.push('there are no results');
-  if (results.length > 0 && results.every(({ status, fault }) => status === 'skip' && !fault)) {
+  if (results.length > 0 && results.every(isIdle)) {
     gaps.push('every scene was skipped');
+  } else if (!shard) {
+    for (const own of groupBy(results, ({ compiler }) => compilerKeyOf(compiler)).values()) {
+      const compiler = own[0]?.compiler;
+      if (compiler && own.every(isIdle)) gaps.push(`every scene was skipped through ${compiler.name}`);
+    }
   }
   return gaps;
 }
@@ -34,9 +42,18 @@ export function picturesOf({ mismatches = [] }: Outcome): { role: string; path: 
   return mismatches.flatMap(({ image }) => Object.entries(image?.files ?? {}).map(([role, path]) => ({ role, path })));
 }
 
-/** Tells one device on one backend from another. */
-export function columnKeyOf({ backend, device }: Pick<Result, 'backend' | 'device'>): string {
-  return JSON.stringify([backend, device.name, device.kind, device.driver]);
+/** Tells one device on one backend, through one version of one compiler, from another. */
+export function columnKeyOf({ backend, device, compiler }: Pick<Result, 'backend' | 'device' | 'compiler'>): string {
+  return JSON.stringify([backend, device.name, device.kind, device.driver, compiler?.name, compiler?.version]);
+}
+
+export function describeCompilerUse({ name, version }: CompilerUse): string {
+  return `${name} (${version})`;
+}
+
+/** ` through NAME (VERSION)`, or nothing. */
+export function routeOf({ compiler }: Pick<Result, 'compiler'>): string {
+  return compiler ? ` through ${describeCompilerUse(compiler)}` : '';
 }
 
 /** For XML and HTML, in text and between double quotes. What XML cannot hold at all is replaced. */

@@ -41,7 +41,7 @@ export interface PageScene {
   readonly results: readonly PageResult[];
 }
 
-export interface PageColumn extends Omit<BackendUse, 'validation'> {
+export interface PageColumn extends Omit<BackendUse, 'validation'>, Pick<Result, 'compiler'> {
   readonly validation?: boolean;
 }
 

@@ -1,5 +1,7 @@
 import { countStatuses, type Result, type Run, STATUSES, type Status } from '../harness/result.js';
 import type { RunStart } from '../harness/suite.js';
+import { describeCompilerChanges } from './compiler-changes.js';
+import { describeCompilerUse } from './outline.js';
 import {
   describeDevice,
   indent,
@@ -62,7 +64,8 @@ export class TerminalReporter {
       return `${this.#paint('bold', backend.padEnd(7))} ${printable(describeDevice(device))}, ${state}\n`;
     });
     const shard = start.shard ? `shard   ${start.shard.index}/${start.shard.count}\n` : '';
-    this.#write(`${devices.join('')}${shard}\n`);
+    const compilers = (start.compilers ?? []).map((each) => `through ${printable(describeCompilerUse(each))}\n`);
+    this.#write(`${devices.join('')}${compilers.join('')}${shard}\n`);
   }
 
   result(result: Result): void {
@@ -81,7 +84,8 @@ export class TerminalReporter {
     }
   }
 
-  end({ results, planned, stopped, missing = [], duration }: Run): void {
+  end(run: Run): void {
+    const { results, planned, stopped, missing = [], duration } = run;
     if (this.#ticker) this.#output.write(CLEAR_LINE);
     clearInterval(this.#ticker);
     this.#ticker = undefined;
@@ -92,6 +96,7 @@ export class TerminalReporter {
       if (faults.length > FAULTS_LISTED) lines.push(`and ${faults.length - FAULTS_LISTED} more`);
       lines.push('');
     }
+    lines.push(...describeCompilerChanges(run));
     const counts = countStatuses(results);
     const totals = STATUSES.filter((status) => counts[status] > 0 || status === 'pass');
     const compared = results.some(({ expected }) => expected !== undefined);
@@ -107,9 +112,11 @@ export class TerminalReporter {
   }
 
   #headline(result: Result): string {
-    const { status, backend, scene, device } = result;
+    const { status, backend, scene, device, compiler } = result;
     const shared = this.#start.backends.some((use) => use.backend === backend && use.device.name !== device.name);
-    const subject = printable(`${scene}${shared ? ` on ${device.name}` : ''}`).replaceAll('\n', ' ');
+    const namesakes = this.#start.compilers?.filter(({ name }) => name === compiler?.name) ?? [];
+    const route = compiler ? ` through ${namesakes.length > 1 ? describeCompilerUse(compiler) : compiler.name}` : '';
+    const subject = printable(`${scene}${shared ? ` on ${device.name}` : ''}${route}`).replaceAll('\n', ' ');
     return `${this.#paint(tintOf(result), status.padEnd(7))} ${backend.padEnd(6)} ${subject}${remarkOn(result)}`;
   }
 

@@ -8,7 +8,14 @@ import * as z from 'zod';
 import { messageOf, UserError } from '../base/errors.js';
 import { decodeText, displayPath, readBytes } from '../base/files.js';
 import { builtInCompiler } from '../compilers/built-in.js';
-import { configuredCompiler, PLACEHOLDER, PLACEHOLDERS } from '../compilers/configured.js';
+import {
+  type CompilerSettings,
+  configuredCompiler,
+  PLACEHOLDER,
+  PLACEHOLDERS,
+  programOf,
+} from '../compilers/configured.js';
+import type { ToolDescription } from '../compilers/describe.js';
 import { BUILT_IN_COMPILERS, type CompilerUnderTest, DEFAULT_COMPILER } from '../compilers/under-test.js';
 import { STAGES } from '../interface/module.js';
 import { language, map } from './definition.js';
@@ -36,6 +43,15 @@ const configuration = map({
         needsFixedConstants: z.boolean().optional(),
         stages: z.array(z.enum(STAGES)).min(1).optional(),
         unsupported: z.string().min(1).optional(),
+        vulkanAttributes: z.boolean().optional(),
+        shaderModel: z
+          .preprocess(
+            // YAML reads 6.0 as a number.
+            (model) => (typeof model === 'number' ? model.toFixed(1) : model),
+            z.string().regex(/^\d[._]\d+$/, 'expected a shader model such as 6.0'),
+          )
+          .transform((model) => model.replace('.', '_'))
+          .optional(),
         version: command.optional(),
       }),
     )
@@ -74,37 +90,55 @@ function patternOf(source: string | undefined, place: Place): RegExp | undefined
   }
 }
 
-function readCompilers(file: string): Map<string, CompilerUnderTest> {
+function readCompilers(file: string): Map<string, CompilerSettings> {
   const { data, origin } = parseYaml(decodeText(readBytes(file, MAX_SCENE_BYTES)), displayPath(file));
   const top = new Place(origin);
   return new Map(
     Object.entries(validate(configuration, data ?? {}, top).compilers ?? {}).map(([name, settings]) => {
       const place = top.at('compilers', name);
-      if ([DEFAULT_COMPILER, ...BUILT_IN_COMPILERS].includes(name))
-        throw place.error('is the name of a built-in compiler');
+      if (name === DEFAULT_COMPILER) throw place.error('is the name of the built-in default translation');
       checkCommand(settings.command, place.at('command'));
       const unsupported = patternOf(settings.unsupported, place.at('unsupported'));
-      return [name, configuredCompiler(name, { ...settings, unsupported }, dirname(file))];
+      return [name, { ...settings, unsupported }];
     }),
   );
 }
 
-/** Undefined for the default translation. The file is read only for a name that is not built in. */
-export function compilerNamed(name: string): CompilerUnderTest | undefined {
-  if (name === DEFAULT_COMPILER) return undefined;
-  const builtIn = BUILT_IN_COMPILERS.find((each) => each === name);
-  if (builtIn) return builtInCompiler(builtIn);
+function readConfiguration(): { file?: string; configured: Map<string, CompilerSettings> } {
   const file = findFile();
-  let configured: Map<string, CompilerUnderTest>;
   try {
-    configured = file ? readCompilers(file) : new Map();
+    return { file, configured: file ? readCompilers(file) : new Map() };
   } catch (error) {
     // Its line is one of the configuration file, not of the scene that named the compiler.
     throw error instanceof UserError ? new UserError(error.message) : error;
   }
-  const found = configured.get(name);
-  if (found) return found;
+}
+
+/** For `doctor`. One that is missing is no fault of the machine: it may not have been built yet. */
+export function describeConfigured(): Promise<ToolDescription[]> {
+  const { file = '', configured } = readConfiguration();
+  return Promise.all(
+    [...configured].map(async ([name, settings]) => {
+      const about = { name, purpose: `--compiler ${name}`, optional: true };
+      try {
+        const version = await configuredCompiler(name, settings, dirname(file)).version();
+        return { ...about, version, path: programOf(name, settings.command, dirname(file)) };
+      } catch (error) {
+        return { ...about, remedy: messageOf(error) };
+      }
+    }),
+  );
+}
+
+/** Undefined for the default translation. A configured compiler takes the place of a built-in one of its name. */
+export function compilerNamed(name: string): CompilerUnderTest | undefined {
+  if (name === DEFAULT_COMPILER) return undefined;
+  const { file, configured } = readConfiguration();
+  const settings = configured.get(name);
+  if (file && settings) return configuredCompiler(name, settings, dirname(file));
+  const builtIn = BUILT_IN_COMPILERS.find((each) => each === name);
+  if (builtIn) return builtInCompiler(builtIn);
   const where = file ? `is not in ${displayPath(file)}` : `there is no ${FILE_NAMES[0]} here to define it`;
-  const choices = hint(name, [DEFAULT_COMPILER, ...BUILT_IN_COMPILERS, ...configured.keys()]);
+  const choices = hint(name, [...new Set([DEFAULT_COMPILER, ...BUILT_IN_COMPILERS, ...configured.keys()])]);
   throw new UserError(`the compiler ${JSON.stringify(name)} is not built in, and ${where}${choices}`);
 }

@@ -138,7 +138,7 @@ const constants = may(
 export const language = z.enum(['glsl', 'hlsl', 'slang', 'spirv', 'spirv-assembly', 'wgsl', 'msl']);
 const compiler = may(
   name,
-  'The compiler that the shaders go through in place of the default translation: naga, spirv-cross, glslang, slang, or one that the project configures.',
+  'The compiler that the shaders go through in place of the default translation: naga, spirv-cross, glslang, slang, tint, vkd3d, dxc, or one that the project configures.',
 );
 
 const shader = map({

@@ -1,7 +1,7 @@
 // What draws and dispatches share: shaders, constants and bindings.
 import { messageOf, Unsupported } from '../base/errors.js';
 import { languageOf, parseShaderArgument } from '../compilers/language.js';
-import type { CompilerUnderTest } from '../compilers/under-test.js';
+import { type CompilerUnderTest, DEFAULT_COMPILER } from '../compilers/under-test.js';
 import type { Descriptor } from '../job/job.js';
 import type { Backend } from '../job/runner.js';
 import type { Bind, ScriptDispatch, ScriptProgram, ScriptShader } from '../prepare/script.js';
@@ -160,6 +160,7 @@ export function programOf(definition: ProgramDefinition, context: StepContext, p
       const generated = context.generated?.get(typeof given === 'string' ? given : (given.file ?? ''));
       const shader = generated ?? shaderOf(given, { defines, includePaths }, resources, at.at(index));
       const name = (typeof given === 'string' ? undefined : given.compiler) ?? definition.compiler ?? scene.compiler;
+      if (name === DEFAULT_COMPILER) return { ...shader, pinned: true };
       return name === undefined ? shader : { ...shader, compiler: context.compilers.get(name) };
     }),
     bind: bindsOf(definition, resources, place),

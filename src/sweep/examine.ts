@@ -2,6 +2,7 @@
 import { BACKEND_TRAITS } from '../backends/backends.js';
 import { MissingTool, required, UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
+import { INTERNAL_ERROR, LACKS } from '../compilers/refusals.js';
 import { traitsOf } from '../dialects/dialects.js';
 import type { Harness } from '../harness/harness.js';
 import { judge, verdictOn } from '../harness/judge.js';
@@ -39,21 +40,15 @@ export type Examined =
 
 type Outcome = Exclude<Examined, FailedAttempt> | Symptom;
 
-const LACKS =
-  /cannot emit|not (yet |currently )?(supported|implemented)|un(implemented|supported)|(does not|doesn't) support/i;
-/** What a compiler that caught its own fault says. */
-const INTERNAL =
-  /panicked|internal (compiler )?error(?!: compilation succeeded)|assert(ion)? fail|segmentation fault|compilation aborted/i;
-
 const DEVICES_FAULT = 'the device fails this source with no compiler in between';
 
 const lacking = (status: 'unsupported' | 'skipped', message: string): Outcome => ({ status, reason: gistOf(message) });
 
 /** What the compiler under test said of a stage. */
-function compilerOutcome({ kind, message }: Failure, lacks = LACKS): Outcome {
+function compilerOutcome({ kind, message, file }: Failure, lacks = LACKS): Outcome {
   if (kind === 'mistake') throw new UserError(message);
-  if (kind === 'crash' || INTERNAL.test(message)) return complaint('crash', message);
-  return kind === 'unsupported' || lacks.test(message)
+  if (kind === 'crash' || INTERNAL_ERROR.test(message)) return complaint('crash', message);
+  return kind === 'unsupported' || lacks.test(message.replace(`${file}: `, ''))
     ? lacking('unsupported', message)
     : complaint('refusal', message);
 }

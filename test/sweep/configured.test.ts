@@ -165,7 +165,7 @@ test.each([
   ['compilers:\n  a: { command: "cc {input}", from: wgsl, to: msl }', /yaml:2: compilers.a.command: expected a list/],
   ["compilers:\n  a:\n    command: [cc, '{inptu}']\n    from: wgsl\n    to: msl", /yaml:3: .*did you mean input/],
   ['compilers: { a: { command: [cc], form: wgsl, to: msl } }', /unknown key; did you mean from/],
-  ['compilers: { naga: { command: [cc], from: wgsl, to: msl } }', /is the name of a built-in compiler/],
+  ['compilers: { interstage: { command: [cc], from: wgsl, to: msl } }', /is the name of the built-in default/],
   ["compilers: { a: { command: [cc], from: wgsl, to: msl, unsupported: '(' } }", /a.unsupported: Invalid regular/],
   ['compilers: { a: { command: [./cc], from: wgsl, to: msl } }', /there is no such program/],
 ])('a mistake in the configuration is named: %s', async (text, message) => {

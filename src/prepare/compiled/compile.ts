@@ -2,14 +2,13 @@
 // if it is in the backend's language.
 
 import { Unsupported } from '../../base/errors.js';
-import { decodeText, readBytes } from '../../base/files.js';
 import type { Compilers } from '../../compilers/compilers.js';
 import { findEntries } from '../../compilers/entry-points.js';
+import { codeIn, sourceTextOf } from '../../compilers/includes.js';
 import { extensionFor, languageOf, stageOf } from '../../compilers/language.js';
 import type { Language } from '../../compilers/source.js';
 import { type CompilerInput, type CompilerUnderTest, canRead, takes } from '../../compilers/under-test.js';
 import { contentOf } from '../../compilers/words.js';
-import { MAX_SHADER_BYTES } from '../../interface/limits.js';
 import type { Backend } from '../../job/runner.js';
 import { withConstantsBuiltIn } from '../../translate/specialize.js';
 import { constantValues } from '../constants.js';
@@ -24,10 +23,14 @@ async function inputsOf(
   compilers: Compilers,
   fixed: Constants | undefined,
 ): Promise<CompilerInput[]> {
-  const { file, content } = shader;
+  const { file } = shader;
   if (from === 'hlsl' || from === 'slang') {
-    const text = typeof content === 'string' ? content : decodeText(content ?? readBytes(file, MAX_SHADER_BYTES));
-    return findEntries(text, shader).map(({ name, stage }) => ({ ...shader, language: from, stage, entryPoint: name }));
+    return findEntries(sourceTextOf(shader), shader).map(({ name, stage }) => ({
+      ...shader,
+      language: from,
+      stage,
+      entryPoint: name,
+    }));
   }
   const stage = shader.stage ?? stageOf(file);
   if (from === 'glsl' && stage) return [{ ...shader, stage, entryPoint: 'main' }];
@@ -55,21 +58,25 @@ export async function throughCompiler(
 ): Promise<ScriptShader[]> {
   const { file, subgroup } = shader;
   const translation = compiler.translationFor(backend);
-  const { from, to, run } = translation;
+  const { from, to } = translation;
   const language = shader.language ?? languageOf(file);
   if (!canRead(from, language)) {
     throw new Unsupported(`for ${backend}, ${compiler.name} reads ${from}, and ${file} is ${language}`);
+  }
+  if (compiler.vulkanAttributes === false && /\[\[\s*vk\s*::/.test(codeIn(shader))) {
+    throw new Unsupported(`${compiler.name} reads no [[vk::...]] attribute, and ${file} has one`);
   }
   return Promise.all(
     (await inputsOf(shader, language, from, compilers, fixed)).map(async (unit): Promise<ScriptShader> => {
       const { stage, entryPoint } = unit;
       if (!takes(compiler, stage)) throw new Unsupported(`${compiler.name} takes no ${stage} stage`);
-      const code = await run(unit, compilers);
+      const variant = translation.variantFor?.(unit) ?? translation;
+      const code = await variant.run(unit, compilers);
       return {
         ...{ stage, subgroup, language: to },
         file: `${file}.${compiler.name}.${extensionFor(to, stage)}`,
         content: contentOf(code),
-        origin: { file, language, entryPoint, compiler: compiler.name, translation },
+        origin: { file, language, entryPoint, compiler: compiler.name, translation: variant },
       };
     }),
   );

@@ -11,10 +11,14 @@ export function kindOf({ device }: PageColumn): string {
   return KIND_WORDS[device.kind];
 }
 
+export function compilerOf({ compiler }: PageColumn): string[] {
+  return compiler ? [`${compiler.name} (${compiler.version})`] : [];
+}
+
 export function describeColumn(column: PageColumn): string {
   const { backend, device, validation } = column;
   const checked = validation === undefined ? [] : [`validation ${validation ? 'on' : 'off'}`];
-  return [backend, device.name, kindOf(column), device.driver, ...checked].join(' · ');
+  return [backend, ...compilerOf(column), device.name, kindOf(column), device.driver, ...checked].join(' · ');
 }
 
 export function badgeClass({ status, fault }: PageResult): string {

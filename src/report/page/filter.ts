@@ -1,5 +1,6 @@
 // What is shown. It lives in the address, so that a link can lead to one failure.
 import type { PageData, PageResult, PageScene } from '../page-data.js';
+import { compilerOf } from './detail.js';
 import { button, checkbox, h, numeral } from './dom.js';
 
 export class View {
@@ -81,10 +82,12 @@ export function filterBar({ counts, columns }: PageData, view: View, onChange: (
   });
   const only = (label: string, item: string): Node =>
     checkbox(label, view.list('only').includes(item), toggle('only', item));
-  const devices = columns.map(({ backend, device }, column) => {
-    const twins = columns.filter((each) => each.backend === backend);
+  const devices = columns.map((own, column) => {
+    const { backend, device } = own;
+    const title = [backend, ...compilerOf(own)].join(', ');
+    const twins = columns.filter((each) => [each.backend, ...compilerOf(each)].join(', ') === title);
     const named = twins.filter((each) => each.device.name === device.name).length > 1 ? `, ${device.driver}` : '';
-    const label = twins.length > 1 ? `${backend}: ${device.name}${named}` : backend;
+    const label = twins.length > 1 ? `${title}: ${device.name}${named}` : title;
     return checkbox(label, !view.list('hide').includes(String(column)), toggle('hide', String(column)));
   });
   return h(

@@ -1,6 +1,6 @@
 // Scenes against devices, a page of rows at a time.
 import type { PageColumn, PageData, PageResult, PageScene } from '../page-data.js';
-import { badgeClass, describeColumn, kindOf } from './detail.js';
+import { badgeClass, compilerOf, describeColumn, kindOf } from './detail.js';
 import { button, faint, h, numeral } from './dom.js';
 import type { Match } from './filter.js';
 
@@ -17,8 +17,8 @@ export interface MatrixState {
 }
 
 function columnHead(column: PageColumn): HTMLElement {
-  const lines = [h('b', {}, column.backend), h('small', {}, column.device.name), h('small', {}, kindOf(column))];
-  return h('th', { scope: 'col', title: describeColumn(column) }, ...lines);
+  const lines = [...compilerOf(column), column.device.name, kindOf(column)].map((line) => h('small', {}, line));
+  return h('th', { scope: 'col', title: describeColumn(column) }, h('b', {}, column.backend), ...lines);
 }
 
 function sceneRow({ scene, results }: Match, { columns, selected, select }: MatrixState): HTMLElement {

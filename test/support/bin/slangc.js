@@ -19,6 +19,8 @@ function parseArguments(args) {
   while (args.length > 0) {
     const arg = args.shift();
     if (['-target', '-entry', '-stage', '-profile', '-I', '-o'].includes(arg)) options[arg.slice(1)] = args.shift();
+    // This build takes no options, so its matrices stay row-major unless the source says otherwise.
+    else if (arg === '-matrix-layout-column-major') continue;
     else if (arg.startsWith('-D')) options.defines.push(`#define ${arg.slice(2).replace('=', ' ')}\n`);
     else if (arg.startsWith('-')) fail(`error: this slangc is a test wrapper and has no option ${arg}`);
     else options.file = resolve(arg);
