@@ -7,7 +7,7 @@ import { LANGUAGE_TRAITS, languageOf, stageOf } from '../compilers/language.js';
 import { MAX_SHADER_BYTES } from '../interface/limits.js';
 import { ShaderError } from '../interface/shader-error.js';
 import { createLoader, type LoadedStage } from '../prepare/load.js';
-import { inPipelineOrder, partOf } from '../targets/order.js';
+import { graphicsOf, inPipelineOrder, partOf } from '../targets/order.js';
 import { type Capture, type ReadOptions, unknownFor } from './capture.js';
 import { RAY_TRACING_FILE } from './sources.js';
 import { withConstants } from './stages.js';
@@ -109,8 +109,8 @@ async function readStem(files: readonly string[], options: ReadOptions, included
     stages: own.map((stage) => withConstants(stage, constants)),
     guessed: own.length > 1,
   });
-  const kernels = stages.filter(({ entryPoint }) => partOf(entryPoint) === 'compute');
-  const graphics = stages.filter((stage) => !kernels.includes(stage));
+  const graphics = graphicsOf(stages);
+  const kernels = stages.filter((stage) => !graphics.includes(stage));
   // The stages on either side of one that is lost must not be matched with each other.
   const drawn =
     lost.size > 0

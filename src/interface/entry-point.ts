@@ -31,7 +31,7 @@ export interface Variable extends Declaration {
   readonly arrayed?: number | 'missing';
   /** SPIR-V: the entry point lists it and never accesses it. */
   readonly unused?: boolean;
-  /** On a SPIR-V block of built-ins, or an MSL fragment input: the indices of members that are never accessed. */
+  /** On a SPIR-V block of built-ins, an MSL fragment input or a record: the indices of members that are never accessed. */
   readonly unusedMembers?: readonly number[];
   /** SPIR-V that was HLSL or Slang: its semantic, where the source or the module tells it. */
   readonly semantic?: string;
@@ -53,6 +53,8 @@ export interface BufferRecord {
   /** `sizeof` the struct. */
   readonly stride: number;
   readonly readOnly: boolean;
+  /** Where the SPIR-V that it was made from is at hand: the location of each of the user's leaves. */
+  locations?: ReadonlyMap<object, number>;
 }
 
 /** A specialization constant, an override or a function constant. */

@@ -7,6 +7,14 @@ import type { BufferRecord, EntryPoint, Stage } from './module.js';
 export const TABLE_BINDING = 0;
 export const REPORT_BINDING = 1;
 
+/** A record keeps its buffer unless the table or the report has it. It then takes the first that is free. */
+export function probeBindingOf({ records }: EntryPoint, { binding }: BufferRecord): number {
+  if (binding > REPORT_BINDING) return binding;
+  let free = REPORT_BINDING + 1 + binding;
+  while (records.some((record) => record.binding === free)) free += 2;
+  return free;
+}
+
 /** A relayed value is divided by this to make a depth. */
 export const RELAY_SCALE = 256;
 

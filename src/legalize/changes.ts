@@ -55,9 +55,11 @@ function describeSide(side: Side, { action, slots }: SidePlan): string[] {
 }
 
 function describeRecord({ record, stride, offsets }: RecordPlan): string[] {
-  const moved = recordLeaves(record).flatMap(({ path, offset }, index) =>
-    offset === offsets[index] ? [] : [`\`${path}\`: moved from byte ${offset} to byte ${offsets[index]}`],
-  );
+  const moved = recordLeaves(record).flatMap(({ path, offset }, index) => {
+    const to = offsets[index];
+    if (to === undefined) return `\`${path}\`: a filler, replaced by padding`;
+    return to === offset ? [] : `\`${path}\`: moved from byte ${offset} to byte ${to}`;
+  });
   const resized = `records in buffer ${record.binding}: stride changed from ${record.stride} to ${stride} bytes`;
   return stride === record.stride ? moved : [...moved, resized];
 }

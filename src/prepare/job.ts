@@ -2,9 +2,11 @@
 
 import { BACKEND_TRAITS } from '../backends/backends.js';
 import type { Compilers } from '../compilers/compilers.js';
+import type { BufferRole } from '../interface/tessellation.js';
 import type { Command, JobBuffer, JobShader } from '../job/job.js';
 import type { Backend, DeviceReport } from '../job/runner.js';
-import { RECORD_ROUTES, type RecordEnd, type RecordLink } from '../targets/records.js';
+import { bufferOf } from '../targets/order.js';
+import type { RecordEnd, RecordLink } from '../targets/records.js';
 import { checkDeclared } from './constants.js';
 import { type Failure, failureOf } from './failure.js';
 import type { LoadedStage } from './load.js';
@@ -24,6 +26,9 @@ const NO_STAGES: LoadedCommand = { stages: [], failures: [] };
 
 const isProgram = (command: ScriptCommand): command is ScriptDraw | ScriptDispatch => 'shaders' in command;
 
+const plays = ({ entryPoint, record }: RecordEnd, ...roles: readonly BufferRole[]): boolean =>
+  roles.some((role) => bufferOf(entryPoint, role) === record.binding);
+
 /** Remembers which kernel last wrote records into each buffer, since that makes it the neighbour of their reader. */
 class RecordBuffers {
   private readonly writers = new Map<number | undefined, RecordEnd>();
@@ -40,10 +45,10 @@ class RecordBuffers {
     const bound = ends.filter(({ buffer }) => buffer !== undefined);
     const links = bound.flatMap(({ end: reader, buffer }) => {
       const writer = this.writers.get(buffer);
-      return writer && RECORD_ROUTES.some(([, read]) => read === reader.record.binding) ? [{ writer, reader }] : [];
+      return writer && plays(reader, 'input', 'patchInput') ? [{ writer, reader }] : [];
     });
     for (const { end, buffer } of bound) {
-      if (RECORD_ROUTES.some(([written]) => written === end.record.binding)) this.writers.set(buffer, end);
+      if (plays(end, 'output', 'patchOutput')) this.writers.set(buffer, end);
     }
     return links;
   }

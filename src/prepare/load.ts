@@ -10,7 +10,7 @@ import { readModule } from '../dialects/read.js';
 import type { PipelineConstant, PipelineStage, ShaderModule } from '../interface/module.js';
 import { ShaderError } from '../interface/shader-error.js';
 import type { SourceText } from '../interface/source.js';
-import { inPipelineOrder, partOf } from '../targets/order.js';
+import { graphicsOf, inPipelineOrder, partOf, partsOf } from '../targets/order.js';
 import { correctRemainders } from './hlsl.js';
 import type { Constants, ScriptShader } from './script.js';
 
@@ -139,7 +139,8 @@ export function theOne(rivals: readonly LoadedStage[], part: string): LoadedStag
 
 /** In pipeline order, with any compute stages last. Throws where they cannot be one pipeline. */
 export function pipelineOf(stages: readonly LoadedStage[]): LoadedStage[] {
-  const parts = groupBy(stages, ({ entryPoint }) => partOf(entryPoint));
+  const played = partsOf(stages);
+  const parts = groupBy(stages, (stage) => played.get(stage) ?? 'compute');
   if (parts.has('vertex') && parts.has('mesh')) {
     throw new UserError('a pipeline has a vertex stage or a mesh stage, not both; pick entry points as file:entry');
   }
@@ -153,16 +154,14 @@ export function pipelineOf(stages: readonly LoadedStage[]): LoadedStage[] {
 /** MoltenVK dumps each shader twice, as SPIR-V and as MSL; such files are two pipelines. */
 export function pipelinesOf(stages: readonly LoadedStage[]): LoadedStage[][] {
   const groups = [...groupBy(stages, ({ module }) => module.dialect).values()];
-  const parts = groups.map((group) => [...new Set(group.map(({ entryPoint }) => partOf(entryPoint)))].sort().join());
+  const parts = groups.map((group) => [...new Set(partsOf(group).values())].sort().join());
   const picked = stages.some(({ shader }) => shader.entryPoint !== undefined);
   return (!picked && new Set(parts).size === 1 ? groups : [stages]).map(pipelineOf);
 }
 
 /** Which way clip-space Y points in these stages. `stated` is about their source; by default it is as on its home API. */
 export function clipYOf(stages: readonly LoadedStage[], stated?: 'up' | 'down'): 'up' | 'down' {
-  const last = stages.findLast(
-    ({ entryPoint }) => partOf(entryPoint) !== 'fragment' && partOf(entryPoint) !== 'compute',
-  );
+  const last = graphicsOf(stages).findLast(({ entryPoint }) => entryPoint.stage !== 'fragment');
   const origin = last?.shader.origin;
   const down = stated
     ? stated === 'down'

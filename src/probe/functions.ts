@@ -4,7 +4,7 @@ import { Unsupported, UserError } from '../base/errors.js';
 import { isSpirv, traitsOf } from '../dialects/dialects.js';
 import { primitiveVerticesOf } from '../dialects/spirv/probe.js';
 import type { PipelineStage, Stage } from '../interface/module.js';
-import { inPipelineOrder, partOf, skipsAStage } from '../targets/order.js';
+import { graphicsOf, partOf, skipsAStage } from '../targets/order.js';
 import { sideOf } from '../targets/side.js';
 
 /** One entry point as one kind of function. In MSL it may have two. */
@@ -27,7 +27,7 @@ function mslFunctions(each: PipelineStage, isFirst: boolean, next: Stage | undef
 }
 
 export function functionsOf(pipeline: readonly PipelineStage[]): ProbeFunction[] {
-  const stages = inPipelineOrder(pipeline).filter(({ entryPoint }) => partOf(entryPoint) !== 'compute');
+  const stages = graphicsOf(pipeline);
   const parts = stages.map(({ entryPoint }) => partOf(entryPoint));
   for (const [at, { entryPoint }] of stages.entries()) {
     const before = stages[at - 1]?.entryPoint;

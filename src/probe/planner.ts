@@ -8,8 +8,8 @@ import type { Direction, PipelineStage, Stage } from '../interface/module.js';
 import type { ProbeBody, ProbeRead } from '../interface/probe.js';
 import type { IoType } from '../interface/types.js';
 import { matchByName } from '../targets/names.js';
-import { bindsBuffer, partOf } from '../targets/order.js';
-import { RECORD_ROUTES, type RecordLink, recordLinksOf, valuesOf } from '../targets/records.js';
+import { partOf } from '../targets/order.js';
+import { pairByLocation, type RecordLink, recordLinksOf, routesBetween, unknownRoute, valuesOf } from '../targets/records.js';
 import { sideOf } from '../targets/side.js';
 import { type Corner, codePasses, PRIMITIVES } from './codes.js';
 import { type Component, channelOf, componentsOf, leavesIn, placeKey, wholeOf } from './components.js';
@@ -148,13 +148,14 @@ class Planner {
   private addRecords(before: ProbeStage, fn: ProbeFunction): ProbeRead[] {
     const { entryPoint } = fn;
     const part = `the ${partOf(entryPoint)} stage`;
+    const doubt = unknownRoute(before.entryPoint, entryPoint);
     if (this.values(fn, 'inputs').length > 0)
       this.addGap(`the \`stage_in\` of ${part}`, "the application's descriptor wires it, and no shader holds that");
-    return RECORD_ROUTES.flatMap(([written, read]) => {
-      if (!bindsBuffer(entryPoint, read)) return [];
+    else if (doubt) this.addGap(`the input of ${part}`, doubt);
+    return routesBetween(before.entryPoint, entryPoint).flatMap(({ written, read }) => {
       const record = entryPoint.records.find(({ binding }) => binding === read);
       const link = this.links.find(({ reader }) => reader.record === record);
-      if (!record || (!link && bindsBuffer(before.entryPoint, written))) {
+      if (!record || (!link && written !== undefined)) {
         this.addGap(`buffer ${read} of ${part}`, 'both stages must declare it as structs of a known layout');
         return [];
       }
@@ -207,7 +208,8 @@ class Planner {
     const { reads, readbacks } = this.report(ends, vertices);
     const { outputs } = from.writer;
     const candidates = leavesIn(outputs).filter(({ variable }) => !link || variable === link.writer?.record.variable);
-    const matches = matchByName(
+    const located = link?.writer && pairByLocation({ writer: link.writer, reader: link.reader });
+    const matches = located ?? matchByName(
       { leaves: candidates, dialect: from.entryPoint.dialect },
       { leaves: leavesIn(ends), dialect: to.entryPoint.dialect },
     );

@@ -4,7 +4,7 @@ import { required } from '../base/errors.js';
 import type { CompilerUnderTest } from '../compilers/under-test.js';
 import type { Stage } from '../interface/module.js';
 import type { DrawDefinition, SceneDefinition, ShaderDefinition, StepDefinition } from '../scene/definition.js';
-import { TESSELLATION_BUFFERS } from '../targets/order.js';
+import { TESSELLATION_BUFFERS } from '../interface/tessellation.js';
 import { rowOf, TOLERANCE } from './picture.js';
 import { asFlatGlsl, cellsOf, colorTargets, DRIFT, type Link, pipelineOf, type ShapePipeline } from './pipeline.js';
 import type { Profile } from './rules.js';

@@ -1,14 +1,15 @@
 // Metal passes tessellation data as arrays of structs. Each stage declares its own struct, and nothing checks them.
 import { traitsOf } from '../dialects/dialects.js';
 import { type Fault, type Label, labelAt } from '../interface/diagnostic.js';
-import { recordLeaves, type ValueLeaf } from '../interface/leaves.js';
+import { isUnused, recordLeaves, type ValueLeaf } from '../interface/leaves.js';
 import type { BufferRecord, EntryPoint } from '../interface/module.js';
+import { RECORD_ROUTES, tessellationBuffersOf } from '../interface/tessellation.js';
 import { SCALAR_BITS, typeName } from '../interface/types.js';
 import { typeFault } from './matching.js';
 import { isInvented, matchByName } from './names.js';
-import { bindsBuffer, neighbours, skipsAStage, TESSELLATION_BUFFERS } from './order.js';
+import { bufferOf, neighbours, partAmong, partOf, skipsAStage } from './order.js';
 import { type Pairs, zip } from './pairing.js';
-import { atEntryPoint } from './side.js';
+import { atEntryPoint, sideOf } from './side.js';
 
 export interface RecordEnd {
   readonly entryPoint: EntryPoint;
@@ -21,32 +22,33 @@ export interface RecordLink {
   readonly reader: RecordEnd;
 }
 
-const { output, patchOutput, input, patchInput } = TESSELLATION_BUFFERS;
-
-/** Each index that is written, with the index that reads it. */
-export const RECORD_ROUTES = [
-  [output, input],
-  [patchOutput, patchInput],
-] as const;
-
-interface Route {
+/** A buffer that a tessellation stage reads, with the one to which the stage before writes it. */
+export interface Route {
   readonly from: EntryPoint;
   readonly to: EntryPoint;
-  readonly written: number;
+  readonly written: number | undefined;
   readonly read: number;
 }
 
-/** Each buffer that a tessellation stage reads, with the index at which the stage before would write it. */
-function routesOf(entryPoints: readonly EntryPoint[]): Route[] {
+export function routesBetween(from: EntryPoint, to: EntryPoint): Route[] {
+  return RECORD_ROUTES.flatMap(([output, input]) => {
+    const read = bufferOf(to, input);
+    return read === undefined ? [] : { from, to, written: bufferOf(from, output), read };
+  });
+}
+
+function recordNeighbours(entryPoints: readonly EntryPoint[]): [writer: EntryPoint, reader: EntryPoint][] {
   return neighbours(entryPoints)
     .filter(([from, to]) => !skipsAStage(from, to) && to.stage !== 'fragment')
-    .filter((pair) => pair.every((entryPoint) => traitsOf(entryPoint).tessellatesInKernels))
-    .flatMap(([from, to]) => RECORD_ROUTES.map(([written, read]) => ({ from, to, written, read })))
-    .filter(({ to, read }) => bindsBuffer(to, read));
+    .filter((pair) => pair.every((entryPoint) => traitsOf(entryPoint).tessellatesInKernels));
+}
+
+function routesOf(entryPoints: readonly EntryPoint[]): Route[] {
+  return recordNeighbours(entryPoints).flatMap(([from, to]) => routesBetween(from, to));
 }
 
 function linkOf({ from, to, written, read }: Route): RecordLink | undefined {
-  const end = (entryPoint: EntryPoint, index: number): RecordEnd | undefined => {
+  const end = (entryPoint: EntryPoint, index: number | undefined): RecordEnd | undefined => {
     const record = entryPoint.records.find(({ binding }) => binding === index);
     return record && { entryPoint, record };
   };
@@ -70,9 +72,9 @@ function isPadding(leaf: ValueLeaf): boolean {
   return /(^|_)(pad|padding|unused|reserved)_?\d*_?$/i.test(nameOf(leaf));
 }
 
-/** SPIRV-Cross stands an unnamed unsigned vector in for a location that the stage does not use. */
+/** SPIRV-Cross stands an unnamed unsigned vector in for a location that the stage does not use. No code mentions it. */
 export function isPlaceholder(leaf: ValueLeaf): boolean {
-  return isFiller(leaf) || (leaf.type.scalar.startsWith('u') && isInvented(nameOf(leaf)));
+  return isFiller(leaf) || (leaf.type.scalar.startsWith('u') && isInvented(nameOf(leaf)) && isUnused(leaf));
 }
 
 export function valuesOf({ record }: RecordEnd): ValueLeaf[] {
@@ -91,8 +93,24 @@ interface Pairing {
   readonly doubts: Pairs;
 }
 
-function pairing({ writer, reader }: RecordLink): Pairing {
-  const [written, read] = [valuesOf(writer), valuesOf(reader)];
+/** Where both records' locations are known, they say what is meant to meet, whatever the names are. */
+export function pairByLocation({ writer, reader }: RecordLink): Pairs | undefined {
+  const [outputs, inputs] = [writer.record.locations, reader.record.locations];
+  if (!outputs || !inputs) return undefined;
+  const placeOf = (leaf: ValueLeaf, locations: typeof outputs): number | string => locations.get(leaf) ?? leaf.path.replace(/^\w+/, '');
+  const written = new Map(valuesOf(writer).map((leaf) => [placeOf(leaf, outputs), leaf]));
+  return new Map(
+    valuesOf(reader).flatMap((leaf) => {
+      const output = isPlaceholder(leaf) ? undefined : written.get(placeOf(leaf, inputs));
+      return output ? [[leaf, output] as const] : [];
+    }),
+  );
+}
+
+function pairing(link: RecordLink): Pairing {
+  const located = pairByLocation(link);
+  if (located) return { pairs: located, doubts: new Map() };
+  const [written, read] = [valuesOf(link.writer), valuesOf(link.reader)];
   const named = matchByName({ leaves: written, dialect: 'msl' }, { leaves: read, dialect: 'msl' });
   const taken = new Set(named.values());
   const left = written.filter((leaf) => !taken.has(leaf));
@@ -143,11 +161,12 @@ function label({ entryPoint, record }: RecordEnd, verb: string, leaf?: ValueLeaf
   return labelAt(entryPoint, leaf, `${verb} \`${leaf.path}\`: ${typeName(leaf.type)} at byte ${leaf.offset}`);
 }
 
-function driftCause({ writer }: RecordLink, pairs: Pairs): string | undefined {
+function driftCause({ writer, reader }: RecordLink, pairs: Pairs): string | undefined {
   for (const [to, from] of pairs) {
     if (typeName(to.type) === typeName(from.type) || isPlaceholder(to)) continue;
     return `\`${to.path}\` is ${typeName(to.type)} where ${typeName(from.type)} is written`;
   }
+  if (valuesOf(reader).some(isPlaceholder)) return "the reader's record has fillers in place of what it does not read";
   const read = new Set(pairs.values());
   const dropped = valuesOf(writer).find((leaf) => !read.has(leaf));
   return dropped && `the reader's record leaves out \`${dropped.path}\``;
@@ -158,7 +177,7 @@ export function recordFaults(link: RecordLink): Fault[] {
   const pairs = pairRecords(link);
   const cause = driftCause(link, pairs);
   const faults = valuesOf(reader).flatMap((leaf): Fault[] => {
-    if (isPlaceholder(leaf) && (pairs.get(leaf)?.offset ?? leaf.offset) === leaf.offset) return [];
+    if (isPlaceholder(leaf)) return [];
     const from = pairs.get(leaf);
     if (!from && isPadding(leaf)) return [];
     const labels = [label(reader, 'reads', leaf), label(writer, 'writes', from)] as const;
@@ -166,7 +185,7 @@ export function recordFaults(link: RecordLink): Fault[] {
     if (!from || (isPlaceholder(from) && from.type.scalar !== leaf.type.scalar)) {
       return [{ ...common, code: 'missing-output', message: `nothing is written for \`${leaf.path}\`` }];
     }
-    const code = isPlaceholder(leaf) ? undefined : typeFault(from.type, leaf.type);
+    const code = typeFault(from.type, leaf.type);
     if (code) {
       return [
         {
@@ -180,7 +199,7 @@ export function recordFaults(link: RecordLink): Fault[] {
     const message = `\`${leaf.path}\` is read at byte ${leaf.offset}, but written at byte ${from.offset}`;
     return [{ ...common, code: 'record-drift', message, cause }];
   });
-  if (writer.record.stride === reader.record.stride) return faults;
+  if (writer.record.stride === reader.record.stride || valuesOf(reader).every(isPlaceholder)) return faults;
   return [
     ...faults,
     {
@@ -194,18 +213,58 @@ export function recordFaults(link: RecordLink): Fault[] {
   ];
 }
 
-/** Buffers that are read, and that no pair of records accounts for. */
-export function unlinkedRecordFaults(entryPoints: readonly EntryPoint[]): Fault[] {
-  return routesOf(entryPoints).flatMap((route) => {
-    const { from, to, written, read } = route;
-    // Two kernels that only read these indices are not known to be neighbours.
-    const writes = RECORD_ROUTES.some(([index]) => bindsBuffer(from, index));
-    if (linkOf(route) || (to.stage === 'compute' && !writes)) return [];
-    const [code, severity, fault] = bindsBuffer(from, written)
-      ? (['undecidable', 'warning', 'the layouts are compared only where both stages declare structs'] as const)
-      : (['missing-output', 'error', `\`${from.name}\` has no buffer ${written} to write it`] as const);
-    const related = [labelAt(from, from, 'the stage before')];
-    const message = `\`${to.name}\` reads buffer ${read}, but ${fault}`;
-    return [atEntryPoint(to, { code, severity, message, related, rule: RULE })];
+function unlinkedFaults(route: Route): Fault[] {
+  const { from, to, written, read } = route;
+  // Two kernels that only read these indices are not known to be neighbours.
+  const writes = RECORD_ROUTES.some(([role]) => bufferOf(from, role) !== undefined);
+  if (linkOf(route) || (partOf(from) === partOf(to) && !writes)) return [];
+  const [code, severity, fault] =
+    written === undefined
+      ? (['missing-output', 'error', `\`${from.name}\` has no buffer to write it`] as const)
+      : (['undecidable', 'warning', 'the layouts are compared only where both stages declare structs'] as const);
+  const related = [labelAt(from, from, 'the stage before')];
+  const message = `\`${to.name}\` reads buffer ${read}, but ${fault}`;
+  return [atEntryPoint(to, { code, severity, message, related, rule: RULE })];
+}
+
+function unpaired(writer: EntryPoint, reader: EntryPoint, cause: string): Fault {
+  return atEntryPoint(reader, {
+    code: 'undecidable',
+    severity: 'warning',
+    message: `the records of \`${writer.name}\` and \`${reader.name}\` are not compared`,
+    related: [labelAt(writer, writer, 'the kernel that may write them')],
+    rule: RULE,
+    cause,
+    remedy: 'pass them as structs, in buffers that are called `spvOut` and `spvIn`, or `spvPatchOut` and `spvPatchIn`',
   });
+}
+
+/** Why a stage may take its writer's records in a way that we cannot follow. */
+export function unknownRoute(from: EntryPoint, to: EntryPoint): string | undefined {
+  const routes = routesBetween(from, to);
+  const isLeft = ([role]: (typeof RECORD_ROUTES)[number]): boolean =>
+    bufferOf(from, role) !== undefined && !routes.some(({ written }) => written === bufferOf(from, role));
+  if (!RECORD_ROUTES.some(isLeft)) return undefined;
+  if (sideOf(to, 'inputs').values.length > 0) return "the application's descriptor wires `stage_in`, and no shader holds that";
+  const { indices, named } = tessellationBuffersOf(to.resources);
+  const other = !named && to.records.find(({ binding }) => !Object.values(indices).includes(binding));
+  return other && routes.length === 0 ? `nothing says whether \`${other.variable.name}\` is the buffer that holds them` : undefined;
+}
+
+/** Records that are passed on, and that no pair of structs accounts for. */
+export function unlinkedRecordFaults(entryPoints: readonly EntryPoint[]): Fault[] {
+  const pairs = recordNeighbours(entryPoints);
+  const unfollowed = pairs.flatMap(([from, to]) => {
+    const cause = unknownRoute(from, to);
+    return cause ? unpaired(from, to, cause) : [];
+  });
+  const kernel = entryPoints.find(
+    (each) => each.records.some(({ readOnly }) => !readOnly) && partAmong(each, entryPoints) === 'compute',
+  );
+  const unfed = entryPoints.flatMap((to) => {
+    const isFirst = partAmong(to, entryPoints).startsWith('tessellation') && !pairs.some(([, reader]) => reader === to);
+    const reads = kernel && isFirst && routesBetween(kernel, to).length > 0;
+    return reads ? unpaired(kernel, to, 'nothing says which buffer the kernel writes them to') : [];
+  });
+  return [...routesOf(entryPoints).flatMap(unlinkedFaults), ...unfollowed, ...unfed];
 }

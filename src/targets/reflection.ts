@@ -12,7 +12,7 @@ import { positionOf } from '../interface/source.js';
 import { type Interpolation, type Rate, type Sampling, typeName } from '../interface/types.js';
 import { kindName, tableOf } from './bindings.js';
 import { mustBeFlat } from './declarations.js';
-import { boundariesOf, inPipelineOrder, partOf } from './order.js';
+import { boundariesOf, inPipelineOrder, partAmong, partOf } from './order.js';
 import { type Pairs, pairLeaves } from './pairing.js';
 import { pairRecords, recordLinksOf, valuesOf } from './records.js';
 import { isFragmentInput, type Side, sidesOf } from './side.js';
@@ -209,7 +209,7 @@ export function reflectPipeline(given: readonly EntryPoint[]): Reflection {
     return {
       file: entryPoint.file,
       entryPoint: entryPoint.name,
-      stage: partOf(entryPoint),
+      stage: partAmong(entryPoint, entryPoints),
       inputs,
       outputs,
       resources,

@@ -1,7 +1,8 @@
 // One entry point's interface, from its parameters and its result.
 import { MAX_INTERFACE_NODES } from '../../interface/limits.js';
-import type { BufferRecord, EntryPoint, Stage, Variable } from '../../interface/module.js';
+import type { BufferRecord, EntryPoint, Resource, Stage, Variable } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
+import { holdsRecords } from '../../interface/tessellation.js';
 import type { Attributes } from '../../interface/types.js';
 import { type AttributeUse, isBuiltIn } from './attributes.js';
 import { parameterFlaw } from './flaws.js';
@@ -18,7 +19,7 @@ import {
 } from './resources.js';
 import { attributeOf, type Declarator, type EntrySyntax, type Unit } from './syntax.js';
 import type { Token } from './tokens.js';
-import type { MslOpaque, MslType } from './types.js';
+import type { MslOpaque, MslStruct, MslType } from './types.js';
 
 export interface Entry {
   readonly entryPoint: EntryPoint;
@@ -30,9 +31,6 @@ export interface Entry {
 }
 
 const STAGES = { vertex: 'vertex', fragment: 'fragment', kernel: 'compute', mesh: 'mesh', object: 'task' } as const;
-
-/** Where SPIRV-Cross passes points and patches between tessellation stages. */
-const RECORD_BUFFERS = new Set([20, 22, 27, 28]);
 
 export function inputRole(stage: Stage): AttributeUse {
   return stage === 'fragment' ? 'varying' : 'attribute';
@@ -79,14 +77,21 @@ function resultOutputs(syntax: EntrySyntax, type: MslType, stage: Stage, model: 
   return [variable];
 }
 
-function recordsOf({ resource, syntax, type }: BoundResource, model: Model): BufferRecord[] {
-  if (type.kind !== 'pointer' || (type.reference && !RECORD_BUFFERS.has(resource.binding))) return [];
+/** The members that no code in the file picks. Only so can SPIRV-Cross's fillers be told from members with no name. */
+function unmentionedMembers({ fields }: MslStruct, { tokens }: Unit): number[] {
+  const picked = new Set(tokens.flatMap(({ text }, at) => (text === '.' || text === '->' ? tokens[at + 1]?.text : [])));
+  return fields.flatMap(({ syntax }, index) => (picked.has(syntax.name) ? [] : index));
+}
+
+function recordsOf({ resource, syntax, type }: BoundResource, all: readonly Resource[], unit: Unit, model: Model): BufferRecord[] {
+  const isPassedOn = holdsRecords(all, resource.binding);
+  if (type.kind !== 'pointer' || (type.reference && !isPassedOn)) return [];
   const target = type.target();
   // Passing over a record whose type is unknown would let a drifting layout through.
-  if (target.fault && RECORD_BUFFERS.has(resource.binding) && !(target.kind === 'struct' && target.handles))
-    throw target.fault;
+  if (target.fault && isPassedOn && !(target.kind === 'struct' && target.handles)) throw target.fault;
   if (target.kind !== 'struct' || !target.layout) return [];
-  const variable = { name: syntax.name, type: model.struct(target, 'data'), attributes: {}, span: syntax.span };
+  const unusedMembers = isPassedOn ? unmentionedMembers(target, unit) : undefined;
+  const variable = { name: syntax.name, type: model.struct(target, 'data'), attributes: {}, span: syntax.span, unusedMembers };
   model.origins.set(variable, { syntax, type: target });
   return [{ binding: resource.binding, variable, stride: target.layout.size, readOnly: resource.access === 'read' }];
 }
@@ -154,6 +159,7 @@ export function readEntry(syntax: EntrySyntax, unit: Unit, root: Environment, mo
   const resources = bindResources(
     parameters.flatMap((parameter) => (inputs.has(parameter) ? [] : resourcesIn(parameter))),
   );
+  const plain = resources.map(({ resource }) => resource);
   const result = environment.typeOf(syntax.result);
   const meshParameter = parameters.find(({ type }) => isClass(type, 'mesh'));
   const mesh = meshParameter?.type.kind === 'opaque' ? meshParameter.type : undefined;
@@ -171,7 +177,7 @@ export function readEntry(syntax: EntrySyntax, unit: Unit, root: Environment, mo
       mesh && meshParameter
         ? meshOutputs(mesh, meshParameter.syntax, model)
         : resultOutputs(syntax, result, stage, model),
-    records: resources.flatMap((resource) => recordsOf(resource, model)),
+    records: resources.flatMap((resource) => recordsOf(resource, plain, unit, model)),
     ...bindable(resources, unit),
     pushConstantSize: 0,
     resourceVariables: resourceVariablesOf(resources, parameters, unit),

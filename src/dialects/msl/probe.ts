@@ -2,7 +2,7 @@
 // resources go, and so do the other entry points.
 import { required, Unsupported } from '../../base/errors.js';
 import type { Variable } from '../../interface/module.js';
-import { type ProbeBody, REPORT_BINDING, TABLE_BINDING } from '../../interface/probe.js';
+import { type ProbeBody, probeBindingOf, REPORT_BINDING, TABLE_BINDING } from '../../interface/probe.js';
 import type { SourceText } from '../../interface/source.js';
 import { applyEdits, block, type Range, removal, replacement } from '../text/edits.js';
 import { builtInLeaf, probeNames, probeStatements } from '../text/probe.js';
@@ -40,10 +40,10 @@ export function writeMslProbe(source: SourceText, body: ProbeBody): string {
   const { fresh, table, report, out, index, pixel } = probeNames(source);
   const names = new Map<Variable, string>();
   const parameters = new Set<string>();
-  function keep(variable: Variable, declarator: Declarator): void {
+  function keep(variable: Variable, declarator: Declarator, attribute?: string): void {
     const name = declarator.name || fresh('given');
     names.set(variable, name);
-    parameters.add(declare(declarator, name, unit));
+    parameters.add(attribute ? `${declarator.typeText} ${name} [[${attribute}]]` : declare(declarator, name, unit));
   }
   // A function that stands in for another kind can take none of that one's built-ins.
   const isOwnKind = body.stage === entryPoint.stage && body.stage !== 'compute';
@@ -55,8 +55,10 @@ export function writeMslProbe(source: SourceText, body: ProbeBody): string {
     const isRead = body.reads.some(({ leaf }) => leaf.variable === variable);
     if (isOwnKind || isRead) keep(variable, origin(declared));
   }
-  for (const { binding, variable } of body.records) {
-    keep(variable, origin(entryPoint.records.find((record) => record.binding === binding)?.variable));
+  for (const record of body.records) {
+    const declared = entryPoint.records.find(({ binding }) => binding === record.binding);
+    const binding = probeBindingOf(body.entryPoint, record);
+    keep(record.variable, origin(declared?.variable), binding === record.binding ? undefined : `buffer(${binding})`);
   }
   function add(name: string, declaration: string): string {
     parameters.add(declaration);

@@ -94,7 +94,8 @@ function moved(kind: PlainShape['kind'], type: MslType, { moves, offset }: Piece
 function membersOf(type: MslStruct, piece: Piece, room: Room): StructShape['members'] {
   const pieces = [...split(piece, (index) => type.fields[index]?.offset ?? 0)];
   pieces.sort(([, a], [, b]) => firstByte(a) - firstByte(b));
-  if (pieces.length < type.fields.length) fail(piece, `\`${type.name}\` has a member that holds nothing`);
+  // The record itself may lose its fillers.
+  if (piece.depth > 0 && pieces.length < type.fields.length) fail(piece, `\`${type.name}\` has a member that holds nothing`);
   let { floor } = room;
   return pieces.map(([index, own], position) => {
     const field = required(type.fields[index], 'a field');
@@ -179,10 +180,10 @@ function shapeOf(type: MslType, piece: Piece, room: Room): Shape {
 }
 
 export function recordShape(type: MslStruct, { record, offsets, stride }: RecordPlan): Shape {
-  const [move, ...moves] = recordLeaves(record).map((leaf, index) => ({
-    leaf,
-    to: required(offsets[index], 'an offset'),
-  }));
+  const [move, ...moves] = recordLeaves(record).flatMap((leaf, index) => {
+    const to = offsets[index];
+    return to === undefined ? [] : { leaf, to };
+  });
   if (!move) return refuse(`cannot line \`${type.name}\` up with its writer: it has no members`, type.syntax.span);
   const room = { floor: 0, limit: stride, alignment: type.layout?.alignment ?? 1 };
   const piece: Piece = { moves: [move, ...moves], depth: 0, offset: 0 };

@@ -112,10 +112,11 @@ class RecordEditor {
     const { syntax, fields, name } = shape.type;
     const what = `the struct \`${name}\``;
     const types = new RecordTypes(this.#writer, spaces, syntax.span, this.isEdited);
-    const kept = new Set(fields.map((field) => field.syntax));
+    const kept = new Set(shape.members.map(({ field }) => field.syntax));
+    const inOrder = fields.filter((field) => kept.has(field.syntax));
     const alone = new Set(syntax.members.map(({ range }) => range.from)).size === syntax.members.length;
     editor.removeAttributes(syntax.attributes, setsLayout, what);
-    if (alone && shape.members.every(({ field }, index) => field === fields[index])) {
+    if (alone && shape.members.every(({ field }, index) => field === inOrder[index])) {
       for (const member of syntax.members) if (!kept.has(member)) editor.remove(this.#statement(member), what);
       this.#editMembers(shape, types, what);
     } else {

@@ -4,14 +4,14 @@ import type { Fault } from '../../interface/diagnostic.js';
 import { isUnused } from '../../interface/leaves.js';
 import type { EntryPoint, Stage } from '../../interface/module.js';
 import type { Topology } from '../../job/state.js';
-import { partOf } from '../order.js';
+import { partAmong } from '../order.js';
 import type { PipelineState } from '../pipeline-state.js';
 import { atEntryPoint, atLeaf, sideOf } from '../side.js';
 import type { Target } from '../target.js';
 import { STATE_RULES } from './rules.js';
 
 export function stageOf(entryPoints: readonly EntryPoint[], stage: Stage): EntryPoint | undefined {
-  return entryPoints.find((entryPoint) => partOf(entryPoint) === stage);
+  return entryPoints.find((entryPoint) => partAmong(entryPoint, entryPoints) === stage);
 }
 
 export function hasMode(entryPoint: EntryPoint | undefined, mode: string): boolean {
