@@ -70,6 +70,7 @@ const TABLE = {
   'topology-mismatch': { remedy: 'draw with the topology that the stages take', repair: 'never' },
   'missing-constant': { remedy: 'set the constant, or give it a default', repair: 'never' },
   'unsupported-feature': { remedy: 'do without it, or choose a target that has it', repair: 'never' },
+  'wrong-conversion': { remedy: 'declare the same plain variables in both stages, and read each' },
   undecidable: { remedy: 'run the pipeline with its constants set, so that the API judges it' },
   'missing-stage': { remedy: 'name every stage of the pipeline' },
   'unsupported-stage': { remedy: 'choose a target that has this stage', repair: 'never' },

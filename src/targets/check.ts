@@ -137,6 +137,13 @@ function gapFaults(entryPoints: readonly EntryPoint[]): Fault[] {
     );
 }
 
+/** A stage that the target lacks, or cannot be given, has its own diagnostic. */
+function layerFaults(entryPoints: readonly EntryPoint[], state: PipelineState, target: Target): Fault[] {
+  const taken = entryPoints.filter((each) => traitsOf(each).portable && target.stages.includes(each.stage));
+  if (taken.length === entryPoints.length) return target.layerFaults?.(taken, state) ?? [];
+  return taken.flatMap((each) => target.layerFaults?.([each], state) ?? []);
+}
+
 /** One diagnostic serves all the elements of an array; they come in the order of the pipeline. */
 function distinct(find: () => Fault[]): Fault[] {
   let faults: Fault[];
@@ -168,12 +175,15 @@ export function pipelineFaults(
   return distinct(() => [
     ...entryPoints.flatMap((entryPoint) => stageFaults(entryPoint, target)),
     ...gapFaults(entryPoints),
-    ...boundariesOf(entryPoints).flatMap((boundary) => matchingFaults(boundary, target, pairLeaves(boundary))),
+    ...boundariesOf(entryPoints)
+      .flatMap((boundary) => matchingFaults(boundary, target, pairLeaves(boundary)))
+      .filter(({ code }) => !target.repairs?.includes(code)),
     ...payloadFaults(entryPoints),
     ...recordLinksOf(entryPoints).flatMap(recordFaults),
     ...unlinkedRecordFaults(entryPoints),
     ...bindingFaults(entryPoints),
     ...stateFaults(entryPoints, state, target),
+    ...layerFaults(entryPoints, state, target),
     ...[...new Set(stages.map(({ module }) => module))].flatMap((module) => moduleFaults(module, chosen)),
   ]);
 }

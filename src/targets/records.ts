@@ -97,7 +97,8 @@ interface Pairing {
 export function pairByLocation({ writer, reader }: RecordLink): Pairs | undefined {
   const [outputs, inputs] = [writer.record.locations, reader.record.locations];
   if (!outputs || !inputs) return undefined;
-  const placeOf = (leaf: ValueLeaf, locations: typeof outputs): number | string => locations.get(leaf) ?? leaf.path.replace(/^\w+/, '');
+  const placeOf = (leaf: ValueLeaf, locations: typeof outputs): number | string =>
+    locations.get(leaf) ?? leaf.path.replace(/^\w+/, '');
   const written = new Map(valuesOf(writer).map((leaf) => [placeOf(leaf, outputs), leaf]));
   return new Map(
     valuesOf(reader).flatMap((leaf) => {
@@ -245,10 +246,13 @@ export function unknownRoute(from: EntryPoint, to: EntryPoint): string | undefin
   const isLeft = ([role]: (typeof RECORD_ROUTES)[number]): boolean =>
     bufferOf(from, role) !== undefined && !routes.some(({ written }) => written === bufferOf(from, role));
   if (!RECORD_ROUTES.some(isLeft)) return undefined;
-  if (sideOf(to, 'inputs').values.length > 0) return "the application's descriptor wires `stage_in`, and no shader holds that";
+  if (sideOf(to, 'inputs').values.length > 0)
+    return "the application's descriptor wires `stage_in`, and no shader holds that";
   const { indices, named } = tessellationBuffersOf(to.resources);
   const other = !named && to.records.find(({ binding }) => !Object.values(indices).includes(binding));
-  return other && routes.length === 0 ? `nothing says whether \`${other.variable.name}\` is the buffer that holds them` : undefined;
+  return other && routes.length === 0
+    ? `nothing says whether \`${other.variable.name}\` is the buffer that holds them`
+    : undefined;
 }
 
 /** Records that are passed on, and that no pair of structs accounts for. */

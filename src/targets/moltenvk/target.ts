@@ -2,6 +2,7 @@
 import { metal } from '../metal.js';
 import type { Target } from '../target.js';
 import { vulkan } from '../vulkan.js';
+import { moltenvkFaults } from './faults.js';
 
 export const moltenvk: Target = {
   ...vulkan,
@@ -11,4 +12,6 @@ export const moltenvk: Target = {
   toleratesSignMismatch: false,
   locationLimit: (side) => Math.min(vulkan.locationLimit(side), metal.locationLimit(side)),
   budgetFaults: (side) => [...vulkan.budgetFaults(side), ...metal.budgetFaults(side)],
+  layerFaults: moltenvkFaults,
+  repairs: ['narrower-input'],
 };
