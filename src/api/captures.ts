@@ -6,7 +6,7 @@ import type { Compilers } from '../compilers/compilers.js';
 import { createCompilers } from '../compilers/create.js';
 import type { ShaderSource } from '../compilers/source.js';
 import type { Backend } from '../job/runner.js';
-import type { ShaderOptions } from './shaders.js';
+import { checkOptions, type ShaderOptions } from './shaders.js';
 
 export interface PipelineResult<Verdict extends string> {
   readonly name: string;
@@ -46,7 +46,8 @@ export async function forEachCapture(
   options: ShaderOptions & { readonly backend: Backend; readonly beforeCompiling?: BeforeCompiling },
   visit: (capture: Capture) => void | Promise<void>,
 ): Promise<Remarks> {
-  const { backend, defines, constants, cache = true, beforeCompiling } = options;
+  const { backend, constants, cache = true, beforeCompiling } = options;
+  checkOptions(options);
   const { readCaptures } = await import('../captures/read.js');
   const own = createCompilers({ cache });
   const compilers: Compilers = {
@@ -59,7 +60,7 @@ export async function forEachCapture(
   const remarks: Remark[] = [];
   const remark = (each: Remark): number => remarks.push(each);
   let count = 0;
-  for await (const capture of readCaptures(sources, { compilers, backend, settings: { defines }, constants, remark })) {
+  for await (const capture of readCaptures(sources, { compilers, backend, settings: options, constants, remark })) {
     await visit(capture);
     count++;
   }

@@ -1,4 +1,3 @@
-import { UserError } from '../base/errors.js';
 import { type CheckVerdict, checkCapture } from '../captures/check.js';
 import { findSources, type Sources } from '../captures/sources.js';
 import { DIALECT_TRAITS } from '../dialects/dialects.js';
@@ -7,7 +6,7 @@ import type { TargetName } from '../interface/module.js';
 import { checkPipeline } from '../targets/check.js';
 import { TARGETS } from '../targets/targets.js';
 import { type BeforeCompiling, forEachCapture, type PipelineResult, type Remarks, resultOf } from './captures.js';
-import { readChoices, type ShaderInput, type ShaderOptions, UnreadableShaders } from './shaders.js';
+import { checkTarget, readChoices, type ShaderInput, type ShaderOptions, UnreadableShaders } from './shaders.js';
 
 export interface CheckOptions extends ShaderOptions {
   readonly target: TargetName;
@@ -54,15 +53,13 @@ export async function checkSources(
   beforeCompiling?: BeforeCompiling,
 ): Promise<CheckResult> {
   if (sources.collections.length === 0) return checkFiles(sources.named, options);
-  if (!Object.hasOwn(TARGETS, options.target)) {
-    throw new UserError(`the targets are ${Object.keys(TARGETS).join(', ')}, not "${options.target}"`);
-  }
+  checkTarget(options.target);
   const backend = DIALECT_TRAITS[TARGETS[options.target].dialect].home;
   const pipelines: PipelineResult<CheckVerdict>[] = [];
   const diagnostics: CheckResult['diagnostics'][number][] = [];
   const remarks = await forEachCapture(sources, { ...options, backend, beforeCompiling }, async (capture) => {
-    const { verdict, reason, diagnostics: found } = await checkCapture(capture, options.target);
-    pipelines.push(resultOf(capture, verdict, reason));
+    const { verdict, unknown, diagnostics: found } = await checkCapture(capture, options.target);
+    pipelines.push(resultOf({ ...capture, unknown }, verdict, unknown?.reason));
     for (const each of found) diagnostics.push({ ...each, pipeline: capture.name });
   });
   const isJudged = pipelines.some(({ verdict }) => verdict !== 'unknown');
@@ -72,7 +69,7 @@ export async function checkSources(
 }
 
 /**
- * Checks one pipeline's shader files, or each pipeline in folders, scenes and Fossilize archives. A shader that does not
+ * Checks one pipeline's shader files, or each pipeline in folders, scenes, MoltenVK dumps and Fossilize archives. A shader that does not
  * parse is a diagnostic. It throws for a shader file that is named and missing, and where there is no pipeline.
  */
 export async function check(inputs: readonly ShaderInput[], options: CheckOptions): Promise<CheckResult> {

@@ -1,36 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import { required, UserError } from '../base/errors.js';
+import { findSources } from '../captures/sources.js';
 import type { Compilers } from '../compilers/compilers.js';
+import { createCompilers } from '../compilers/create.js';
 import { isSpirv } from '../dialects/dialects.js';
-import { type Diagnostic, diagnose, faultOf } from '../interface/diagnostic.js';
-import type { TargetName } from '../interface/module.js';
+import { diagnose, faultOf } from '../interface/diagnostic.js';
 import { ShaderError } from '../interface/shader-error.js';
-import type { Change } from '../legalize/changes.js';
 import { legalizePipeline } from '../legalize/legalize.js';
-import { type ShaderInputOverrides, shaderInputOverrides } from '../legalize/overrides.js';
-import type { LegalizeOptions as Repairs } from '../legalize/plan.js';
+import { shaderInputOverrides } from '../legalize/overrides.js';
 import { LegalizeError } from '../legalize/refusal.js';
 import { TARGETS } from '../targets/targets.js';
-import type { EmitLanguage } from './emit.js';
-import { type LegalizedFile, outputsOf, refuseClashes } from './outputs.js';
-import { type Pipeline, readChoices, type ShaderInput, type ShaderOptions, UnreadableShaders } from './shaders.js';
+import { type LegalizeOptions, type LegalizeResult, merged, NOTHING } from './legalize-result.js';
+import { outputsOf, refuseClashes } from './outputs.js';
+import { checkTarget, type Pipeline, readChoices, type ShaderInput, UnreadableShaders } from './shaders.js';
 
-export interface LegalizeOptions extends ShaderOptions, Repairs {
-  readonly target: TargetName;
-  /** Translate the result. Default: WGSL and MSL stay as they are, and all else is SPIR-V. */
-  readonly emit?: EmitLanguage;
-}
-
-export interface LegalizeResult {
-  /** False if a shader could not be read or a repair would need a guess. Then there are no files. */
-  readonly ok: boolean;
-  readonly files: readonly LegalizedFile[];
-  readonly changes: readonly Change[];
-  /** For SPIR-V bound for Metal. */
-  readonly shaderInputOverrides: readonly ShaderInputOverrides[];
-  /** The reasons for a refusal, or else the warnings that remain. */
-  readonly diagnostics: readonly Diagnostic[];
-}
+export type { LegalizeOptions, LegalizeResult };
 
 async function repair(
   { stages, target }: Pipeline,
@@ -72,7 +56,7 @@ async function blameInvalidModule(error: unknown, { stages, target }: Pipeline, 
 
 function failure(error: unknown): LegalizeResult {
   if (!(error instanceof LegalizeError || error instanceof UnreadableShaders)) throw error;
-  return { ok: false, files: [], changes: [], shaderInputOverrides: [], diagnostics: error.diagnostics };
+  return { ...NOTHING, diagnostics: error.diagnostics };
 }
 
 async function repairAll(
@@ -85,19 +69,23 @@ async function repairAll(
       repair(pipeline, options, compilers).catch((error) => blameInvalidModule(error, pipeline, compilers)),
     ),
   );
-  const files = parts.flatMap((part) => part.files);
-  refuseClashes(files);
-  return {
-    ok: true,
-    files,
-    changes: parts.flatMap((part) => part.changes),
-    shaderInputOverrides: parts.flatMap((part) => part.shaderInputOverrides),
-    diagnostics: parts.flatMap((part) => part.diagnostics),
-  };
+  const result = merged(parts);
+  refuseClashes(result.files);
+  return result;
 }
 
-/** Repairs one pipeline's stage interfaces. It writes nothing: the files come back in the result. */
+/** Repairs the stage interfaces of one pipeline, or of each in a MoltenVK dump. It writes nothing: the files come back in the result. */
 export async function legalize(shaders: readonly ShaderInput[], options: LegalizeOptions): Promise<LegalizeResult> {
+  const sources = findSources(shaders);
+  if (sources.dumps.length > 0) {
+    const { target, cache = true } = options;
+    checkTarget(target);
+    const compilers = createCompilers({ cache });
+    const { legalizeDumps } = await import('./legalize-dump.js');
+    return legalizeDumps(sources, options, (stages) =>
+      repairAll([{ stages, target }], options, compilers).catch(failure),
+    );
+  }
   try {
     const { choices, ambiguity, compilers } = await readChoices(shaders, options.target, options);
     const [first, ...others] = await Promise.all(

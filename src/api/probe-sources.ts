@@ -61,7 +61,10 @@ export async function probeSources(
     const json = result && probeJson(result);
     const reason = probed.reason ?? (result?.verdict === 'unmeasured' ? describeUnmeasured(result) : null);
     parts.push({ name: capture.name, json, probed });
-    pipelines.push({ ...resultOf(capture, probed.verdict, reason), blame: json?.blame ?? null });
+    pipelines.push({
+      ...resultOf({ ...capture, unknown: probed.unknown }, probed.verdict, reason),
+      blame: json?.blame ?? null,
+    });
     if (result) await hooks.onResult?.(result, capture);
   }
   const reading = { ...options, backend: options.backends?.[0] ?? 'vulkan', beforeCompiling: hooks.beforeCompiling };

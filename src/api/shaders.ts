@@ -2,10 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import { UserError } from '../base/errors.js';
+import { withSettings } from '../captures/stages.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { createCompilers } from '../compilers/create.js';
 import { LANGUAGE_TRAITS, parseShaderArgument } from '../compilers/language.js';
-import type { Language, ShaderSource } from '../compilers/source.js';
+import type { Language } from '../compilers/source.js';
 import { versionsOf } from '../compilers/target-environment.js';
 import { DIALECT_TRAITS } from '../dialects/dialects.js';
 import { type Diagnostic, diagnose, faultOf, summarize } from '../interface/diagnostic.js';
@@ -59,13 +60,6 @@ export function shaderFileOf(input: ShaderInput): ShaderFile {
   return typeof input === 'string' ? parseShaderArgument(input) : input;
 }
 
-/** The shader with the options that bear on compiling it. */
-export function withOptions<S extends ShaderFile>(shader: S, options: ShaderOptions): S & ShaderSource {
-  const { defines, includePaths, targetEnvironment } = options;
-  const language = shader.language ?? (/\.spv$/i.test(shader.file) ? undefined : options.language);
-  return { ...shader, language, defines, includePaths, targetEnvironment };
-}
-
 /** Throws for an option that is wrong whatever the shaders are. */
 export function checkOptions({ language, targetEnvironment, includePaths = [] }: ShaderOptions): void {
   if (language !== undefined && !Object.hasOwn(LANGUAGE_TRAITS, language))
@@ -73,6 +67,11 @@ export function checkOptions({ language, targetEnvironment, includePaths = [] }:
   if (targetEnvironment !== undefined) versionsOf(targetEnvironment);
   const missing = includePaths.find((folder) => !existsSync(folder));
   if (missing !== undefined) throw new UserError(`the include path ${missing} does not exist`);
+}
+
+export function checkTarget(target: TargetName): void {
+  if (!Object.hasOwn(TARGETS, target))
+    throw new UserError(`the target is vulkan, webgpu, metal or moltenvk, not "${target}"`);
 }
 
 export interface Pipeline {
@@ -123,12 +122,11 @@ export async function readChoices(
   const { constants = {}, cache = true } = options;
   checkOptions(options);
   if (inputs.length === 0) throw new UserError('no shader was given');
-  if (!Object.hasOwn(TARGETS, target))
-    throw new UserError(`the target is vulkan, webgpu, metal or moltenvk, not "${target}"`);
+  checkTarget(target);
   const compilers = createCompilers({ cache });
   const load = createLoader(compilers);
   const results = await Promise.allSettled(
-    inputs.map((input) => load(withOptions(shaderFileOf(input), options), constants)),
+    inputs.map((input) => load(withSettings(shaderFileOf(input), options), constants)),
   );
   const errors = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
   const diagnostics = errors.map((error: unknown) => {

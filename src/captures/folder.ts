@@ -10,7 +10,7 @@ import { createLoader, type LoadedStage } from '../prepare/load.js';
 import { graphicsOf, inPipelineOrder, partOf } from '../targets/order.js';
 import { type Capture, type ReadOptions, unknownFor } from './capture.js';
 import { RAY_TRACING_FILE } from './sources.js';
-import { withConstants } from './stages.js';
+import { withConstants, withSettings } from './stages.js';
 
 const STAGE_WORDS = 'vert|frag|tesc|tese|geom|vertex|fragment|vs|fs|ps|hs|ds|gs';
 const STAGE_EXTENSION = new RegExp(`\\.(${STAGE_WORDS}|comp|cs|mesh|task)$`, 'i');
@@ -88,7 +88,7 @@ async function readStem(files: readonly string[], options: ReadOptions, included
   const results = await Promise.allSettled(
     files.map(async (file) => {
       if (RAY_TRACING_FILE.test(file)) throw new Unsupported('ray-tracing stages are not read');
-      return load({ ...settings, file }, constants);
+      return load(withSettings({ file }, settings), constants);
     }),
   );
   const stages = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));

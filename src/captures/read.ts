@@ -5,7 +5,7 @@ import { createLoader, pipelinesOf } from '../prepare/load.js';
 import { type Capture, type ReadOptions, unknownFor } from './capture.js';
 import { readFolder, stemOf } from './folder.js';
 import type { Sources } from './sources.js';
-import { withConstants } from './stages.js';
+import { withConstants, withSettings } from './stages.js';
 
 /** One pipeline, or one for each dialect where every stage is given in several. */
 async function readNamed({ named }: Sources, { compilers, settings, constants }: ReadOptions): Promise<Capture[]> {
@@ -14,7 +14,7 @@ async function readNamed({ named }: Sources, { compilers, settings, constants }:
   const name = stemOf(files[0]);
   const load = createLoader(compilers);
   try {
-    const loaded = await Promise.all(named.map((shader) => load({ ...settings, ...shader }, constants)));
+    const loaded = await Promise.all(named.map((shader) => load(withSettings(shader, settings), constants)));
     return pipelinesOf(loaded.flat()).map((stages, index) => ({
       name: index > 0 && stages[0] ? `${name}.${DIALECT_TRAITS[stages[0].module.dialect].extension}` : name,
       files: [...new Set(stages.map(({ shader }) => shader.file))],
@@ -28,6 +28,7 @@ async function readNamed({ named }: Sources, { compilers, settings, constants }:
 async function* readAll(sources: Sources, options: ReadOptions): AsyncGenerator<Capture> {
   yield* await readNamed(sources, options);
   yield* readFolder(sources.found, options);
+  if (sources.dumps.length > 0) yield* (await import('./moltenvk/read.js')).readDumps(sources.dumps, options);
   for (const file of sources.scenes) yield* (await import('./scene.js')).readScene(file, options);
   if (sources.archives.length > 0) yield* (await import('./fossilize/read.js')).readArchives(sources.archives, options);
 }

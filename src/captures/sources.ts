@@ -1,9 +1,11 @@
 // Sorts a command's arguments by the kind of pipelines that they hold.
 import { statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { displayPath } from '../base/files.js';
 import { LANGUAGE_TRAITS, parseShaderArgument } from '../compilers/language.js';
 import type { ShaderSource } from '../compilers/source.js';
 import { findFiles } from '../harness/discover.js';
+import { LIST_FILE, SHADER_FILE } from './moltenvk/files.js';
 
 export interface Sources {
   /** Shader files that were named. They are one pipeline. */
@@ -12,6 +14,8 @@ export interface Sources {
   readonly found: readonly string[];
   readonly scenes: readonly string[];
   readonly archives: readonly string[];
+  /** The lists and the shaders of MoltenVK's dumps. */
+  readonly dumps: readonly string[];
   /** The arguments that are not among `named`. */
   readonly collections: readonly string[];
 }
@@ -25,7 +29,7 @@ export const RAY_TRACING_FILE = new RegExp(`\\.(${RAY_TRACING_EXTENSIONS.join('|
 const ARCHIVE = /\.foz$/i;
 const SCENE = /\.(ya?ml|json|amber|vkscript)$/i;
 const SOUGHT = new RegExp(
-  `\\.(${[...SHADER_EXTENSIONS, ...RAY_TRACING_EXTENSIONS].join('|')}|foz|amber|scene\\.(ya?ml|json))$`,
+  `\\.(${[...SHADER_EXTENSIONS, ...RAY_TRACING_EXTENSIONS].join('|')}|foz|amber|scene\\.(ya?ml|json))$|${LIST_FILE.source}`,
   'i',
 );
 
@@ -42,14 +46,20 @@ function isFolder(path: string): boolean {
 export function findSources(inputs: readonly (string | ShaderSource)[]): Sources {
   const paths = inputs.filter((input) => typeof input === 'string');
   const folders = new Set(paths.filter(isFolder));
-  const whole = new Set(paths.filter((path) => !folders.has(path) && (ARCHIVE.test(path) || SCENE.test(path))));
+  // Without a list beside them, a dump's shaders are one pipeline like any others that are named.
+  const listed = new Set(paths.filter((path) => LIST_FILE.test(path)).map((path) => resolve(dirname(path))));
+  const isDumped = (path: string): boolean => LIST_FILE.test(path) || SHADER_FILE.test(path);
+  const isWhole = (path: string): boolean =>
+    ARCHIVE.test(path) || SCENE.test(path) || (isDumped(path) && listed.has(resolve(dirname(path))));
+  const whole = new Set(paths.filter((path) => !folders.has(path) && isWhole(path)));
   const files = [...new Set([...Array.from(whole, displayPath), ...findFiles([...folders], SOUGHT)])];
   return {
     named: inputs.flatMap((input) => {
       if (typeof input !== 'string') return input;
       return folders.has(input) || whole.has(input) ? [] : parseShaderArgument(input);
     }),
-    found: files.filter((file) => !ARCHIVE.test(file) && !SCENE.test(file)),
+    found: files.filter((file) => !ARCHIVE.test(file) && !SCENE.test(file) && !isDumped(file)),
+    dumps: files.filter(isDumped),
     scenes: files.filter((file) => SCENE.test(file)),
     archives: files.filter((file) => ARCHIVE.test(file)),
     collections: [...folders, ...whole],

@@ -14,7 +14,8 @@ import { type ShaderFlags, takeShaders } from './shader-options.js';
 export type PipelineFlags = ShaderFlags & Pick<ReportFlags, 'reporter' | 'outputDir'>;
 
 export function takePipelines(command: Command): Command {
-  const paths = "one pipeline's shaders (file:entry picks an entry point), or folders, scenes and Fossilize archives";
+  const paths =
+    "one pipeline's shaders (file:entry picks an entry point), or folders, scenes, MoltenVK dumps and Fossilize archives";
   for (const argument of takeShaders(command).registeredArguments) argument.description = paths;
   return addReporterOptions(command, PIPELINE_FORMATS, 'the reports');
 }
@@ -22,7 +23,7 @@ export function takePipelines(command: Command): Command {
 /** `--json` is `--reporter json`. */
 export function reportsFor({ json, reporter = [], outputDir }: PipelineFlags, sources: Sources): Reports<Reportable> {
   const reports = openReports(PIPELINE_FORMATS, json ? ['json', ...reporter] : reporter, outputDir);
-  reports.protect([...sources.found, ...sources.scenes, ...sources.archives]);
+  reports.protect([...sources.found, ...sources.scenes, ...sources.archives, ...sources.dumps]);
   return reports;
 }
 

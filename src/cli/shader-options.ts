@@ -1,6 +1,7 @@
 // What the commands that take FILES have in common.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type ShaderOptions, shaderFileOf, withOptions } from '../api/shaders.js';
+import { type ShaderOptions, shaderFileOf } from '../api/shaders.js';
+import { withSettings } from '../captures/stages.js';
 import { LANGUAGE_TRAITS, languageOf } from '../compilers/language.js';
 import { ensureSetUp } from '../compilers/setup/ensure.js';
 import type { Diagnostic } from '../interface/diagnostic.js';
@@ -62,7 +63,7 @@ export async function shaderOptionsOf(
     language,
     cache,
   };
-  const shaders = files.map((file) => withOptions(shaderFileOf(file), options));
+  const shaders = files.map((file) => withSettings(shaderFileOf(file), options));
   if (shaders.some(({ file, language = languageOf(file) }) => !['spirv', 'wgsl', 'msl'].includes(language)))
     await ensureSetUp(['shaderc', 'spirv-tools']);
   return options;

@@ -31,6 +31,9 @@ export const RECORD_ROUTES = [
   ['patchOutput', 'patchInput'],
 ] as const;
 
+/** In a record's plan, the offset of a filler that plain padding replaces. */
+export const DROPPED = -1;
+
 export interface TessellationBuffers {
   readonly indices: Readonly<Partial<Record<BufferRole, number>>>;
   /** At least one has SPIRV-Cross's name. An index alone may be a coincidence. */
@@ -42,7 +45,9 @@ export interface TessellationBuffers {
 const known = new WeakMap<readonly Resource[], TessellationBuffers>();
 
 function find(resources: readonly Resource[]): TessellationBuffers {
-  const buffers = resources.filter(({ kind, inArgumentBuffer }) => kind.endsWith('-buffer') && !kind.includes('texel') && !inArgumentBuffer);
+  const buffers = resources.filter(
+    ({ kind, inArgumentBuffer }) => kind.endsWith('-buffer') && !kind.includes('texel') && !inArgumentBuffer,
+  );
   const named = buffers.flatMap(({ name, binding }) => {
     const role = ROLES_BY_NAME.get(name);
     return role ? [[role, binding] as const] : [];

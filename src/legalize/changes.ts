@@ -1,8 +1,10 @@
 // What a plan does, in words.
+
 import { traitsOf } from '../dialects/dialects.js';
 import { isValue, recordLeaves, type ValueLeaf } from '../interface/leaves.js';
 import type { ShaderModule, Stage } from '../interface/module.js';
 import type { EntryPlan, RecordPlan, SidePlan, Slot } from '../interface/plan.js';
+import { DROPPED } from '../interface/tessellation.js';
 import { type Attributes, typeName } from '../interface/types.js';
 import { interpolationOf } from '../targets/matching.js';
 import { ownAttributes, type Side, sideName, sideOf } from '../targets/side.js';
@@ -57,7 +59,7 @@ function describeSide(side: Side, { action, slots }: SidePlan): string[] {
 function describeRecord({ record, stride, offsets }: RecordPlan): string[] {
   const moved = recordLeaves(record).flatMap(({ path, offset }, index) => {
     const to = offsets[index];
-    if (to === undefined) return `\`${path}\`: a filler, replaced by padding`;
+    if (to === DROPPED) return `\`${path}\`: a filler, replaced by padding`;
     return to === offset ? [] : `\`${path}\`: moved from byte ${offset} to byte ${to}`;
   });
   const resized = `records in buffer ${record.binding}: stride changed from ${record.stride} to ${stride} bytes`;

@@ -2,6 +2,7 @@
 import { isError } from '../interface/diagnostic.js';
 import { isValue, type Leaf, recordLeaves } from '../interface/leaves.js';
 import type { RecordPlan } from '../interface/plan.js';
+import { DROPPED } from '../interface/tessellation.js';
 import { isPlaceholder, pairRecords, type RecordLink, recordFaults, recordGuesses } from '../targets/records.js';
 import { atEntryPoint } from '../targets/side.js';
 import { refuseAny } from './refusal.js';
@@ -23,5 +24,9 @@ export function planRecord(link: RecordLink): RecordPlan | undefined {
       ),
     'metal',
   );
-  return { record, stride: link.writer.record.stride, offsets: leaves.map((leaf) => (isFiller(leaf) ? undefined : pairs.get(leaf)?.offset)) };
+  return {
+    record,
+    stride: link.writer.record.stride,
+    offsets: leaves.map((leaf) => (isFiller(leaf) ? DROPPED : (pairs.get(leaf)?.offset ?? 0))),
+  };
 }

@@ -9,7 +9,14 @@ import type { ProbeBody, ProbeRead } from '../interface/probe.js';
 import type { IoType } from '../interface/types.js';
 import { matchByName } from '../targets/names.js';
 import { partOf } from '../targets/order.js';
-import { pairByLocation, type RecordLink, recordLinksOf, routesBetween, unknownRoute, valuesOf } from '../targets/records.js';
+import {
+  pairByLocation,
+  type RecordLink,
+  recordLinksOf,
+  routesBetween,
+  unknownRoute,
+  valuesOf,
+} from '../targets/records.js';
 import { sideOf } from '../targets/side.js';
 import { type Corner, codePasses, PRIMITIVES } from './codes.js';
 import { type Component, channelOf, componentsOf, leavesIn, placeKey, wholeOf } from './components.js';
@@ -209,10 +216,12 @@ class Planner {
     const { outputs } = from.writer;
     const candidates = leavesIn(outputs).filter(({ variable }) => !link || variable === link.writer?.record.variable);
     const located = link?.writer && pairByLocation({ writer: link.writer, reader: link.reader });
-    const matches = located ?? matchByName(
-      { leaves: candidates, dialect: from.entryPoint.dialect },
-      { leaves: leavesIn(ends), dialect: to.entryPoint.dialect },
-    );
+    const matches =
+      located ??
+      matchByName(
+        { leaves: candidates, dialect: from.entryPoint.dialect },
+        { leaves: leavesIn(ends), dialect: to.entryPoint.dialect },
+      );
     const components = groupBy(outputs, ({ leaf }) => leaf);
     const inputs = ends.map((end, at) => {
       const named = components.get(end.leaf && matches.get(end.leaf)) ?? [];

@@ -23,6 +23,8 @@ import { brokenByTranslation, cellOf, isFaulty, type Row, rowsOf } from './wirin
 export interface ProbeOptions extends Pick<SubjectOptions, 'constants' | 'provokingVertex'> {
   /** Its output is probed beside the shaders as they are. */
   readonly compiler?: CompilerUnderTest;
+  /** What made the second of two dialects from the first, where that is known. */
+  readonly translator?: string;
 }
 
 export interface ProbeRun extends Measurement {
@@ -81,7 +83,7 @@ export class Probe {
   /** `pipelines` are one pipeline, in one dialect or in each of several. Throws where it cannot be probed. */
   static async of(
     pipelines: readonly (readonly LoadedStage[])[],
-    { compiler, constants, provokingVertex }: ProbeOptions = {},
+    { compiler, translator, constants, provokingVertex }: ProbeOptions = {},
   ): Promise<Probe> {
     const rank = (stages: readonly LoadedStage[]): number => DIALECTS.indexOf(dialectOf(stages));
     const chosen = pipelines.toSorted((a, b) => rank(a) - rank(b)).slice(0, compiler ? 1 : undefined);
@@ -92,13 +94,14 @@ export class Probe {
     const subjects = chosen.map((stages) =>
       subjectOf(stages, { prefix: 'probe', widened: !compiler, constants, provokingVertex }),
     );
-    return new Probe(await Promise.all(subjects), tested);
+    return new Probe(await Promise.all(subjects), tested, translator);
   }
 
   private constructor(
     /** Two for a MoltenVK dump: its SPIR-V, then its MSL. */
     private readonly subjects: readonly Subject[],
     private readonly tested?: Tested,
+    private readonly translator?: string,
   ) {
     this.home = traitsOf(required(subjects[0], 'a pipeline')).home;
   }
@@ -187,7 +190,8 @@ export class Probe {
   private async runAsGiven(harness: Harness, options: BackendOptions): Promise<ProbeRun> {
     const first = required(this.subjects[0], 'a pipeline');
     const subject = this.subjects.find((each) => traitsOf(each).home === harness.backend) ?? first;
-    const translator = subject === first ? null : `the translator that wrote the ${subject.dialect.toUpperCase()}`;
+    const unnamed = `the translator that wrote the ${subject.dialect.toUpperCase()}`;
+    const translator = subject === first ? null : (this.translator ?? unnamed);
     const run = runOf(await measure(subject.plan, subject.shaders, harness), subject, translator, harness);
     return { ...run, ...(await measureRefused(run, harness, options)) };
   }

@@ -3,7 +3,7 @@ import { range } from '../base/collections.js';
 import { required } from '../base/errors.js';
 import { decodeValues, encodeValues, scalarLayout } from '../compare/fields.js';
 import { writesDepth } from '../interface/leaves.js';
-import { REPORT_BINDING, TABLE_BINDING } from '../interface/probe.js';
+import { probeBindingOf, REPORT_BINDING, TABLE_BINDING } from '../interface/probe.js';
 import { formatOf, texelLayout } from '../job/formats.js';
 import type { Blend, Topology } from '../job/state.js';
 import type { DrawDefinition, ProgramDefinition, SceneDefinition, StepDefinition } from '../scene/definition.js';
@@ -115,9 +115,10 @@ class SceneWriter {
       const buffer = `${label}-${boundary.stage}-buffer${reader.binding}`;
       this.buffers[buffer] = { type: 'u32', count };
       written.set(boundary, buffer);
-      if (writer) binds.set(writer, { binding: writer.binding, buffer });
+      const from = boundary.link.writer;
+      if (from) binds.set(from.record, { binding: probeBindingOf(from.entryPoint, from.record), buffer });
       binds.set(reader, {
-        binding: reader.binding,
+        binding: probeBindingOf(boundary.link.reader.entryPoint, reader),
         buffer: readsRamp ? this.buffer(`${buffer}-ramp`, ramp(4 * count)) : buffer,
       });
     }

@@ -1,7 +1,6 @@
 // What `check` found in many pipelines.
 import { groupBy } from '../base/collections.js';
 import { required } from '../base/errors.js';
-import type { CheckVerdict } from '../captures/check.js';
 import type { Status } from '../harness/result.js';
 import { type Diagnostic, summarize } from '../interface/diagnostic.js';
 import { renderDiagnostic } from './diagnostics.js';
@@ -20,7 +19,7 @@ interface Pipeline {
   readonly name: string;
   readonly files: readonly string[];
   readonly line: number | null;
-  readonly verdict: CheckVerdict;
+  readonly verdict: string;
   readonly reason: string | null;
   readonly unreadable: boolean;
 }

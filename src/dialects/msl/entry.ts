@@ -83,7 +83,12 @@ function unmentionedMembers({ fields }: MslStruct, { tokens }: Unit): number[] {
   return fields.flatMap(({ syntax }, index) => (picked.has(syntax.name) ? [] : index));
 }
 
-function recordsOf({ resource, syntax, type }: BoundResource, all: readonly Resource[], unit: Unit, model: Model): BufferRecord[] {
+function recordsOf(
+  { resource, syntax, type }: BoundResource,
+  all: readonly Resource[],
+  unit: Unit,
+  model: Model,
+): BufferRecord[] {
   const isPassedOn = holdsRecords(all, resource.binding);
   if (type.kind !== 'pointer' || (type.reference && !isPassedOn)) return [];
   const target = type.target();
@@ -91,7 +96,13 @@ function recordsOf({ resource, syntax, type }: BoundResource, all: readonly Reso
   if (target.fault && isPassedOn && !(target.kind === 'struct' && target.handles)) throw target.fault;
   if (target.kind !== 'struct' || !target.layout) return [];
   const unusedMembers = isPassedOn ? unmentionedMembers(target, unit) : undefined;
-  const variable = { name: syntax.name, type: model.struct(target, 'data'), attributes: {}, span: syntax.span, unusedMembers };
+  const variable = {
+    name: syntax.name,
+    type: model.struct(target, 'data'),
+    attributes: {},
+    span: syntax.span,
+    unusedMembers,
+  };
   model.origins.set(variable, { syntax, type: target });
   return [{ binding: resource.binding, variable, stride: target.layout.size, readOnly: resource.access === 'read' }];
 }

@@ -6,6 +6,7 @@ import { alignUp } from '../../base/numbers.js';
 import { type Leaf, recordLeaves } from '../../interface/leaves.js';
 import type { RecordPlan } from '../../interface/plan.js';
 import { ShaderError } from '../../interface/shader-error.js';
+import { DROPPED } from '../../interface/tessellation.js';
 import { refuse } from './editor.js';
 import { type Field, type MslArray, type MslStruct, type MslType, vectorType } from './types.js';
 
@@ -95,7 +96,8 @@ function membersOf(type: MslStruct, piece: Piece, room: Room): StructShape['memb
   const pieces = [...split(piece, (index) => type.fields[index]?.offset ?? 0)];
   pieces.sort(([, a], [, b]) => firstByte(a) - firstByte(b));
   // The record itself may lose its fillers.
-  if (piece.depth > 0 && pieces.length < type.fields.length) fail(piece, `\`${type.name}\` has a member that holds nothing`);
+  if (piece.depth > 0 && pieces.length < type.fields.length)
+    fail(piece, `\`${type.name}\` has a member that holds nothing`);
   let { floor } = room;
   return pieces.map(([index, own], position) => {
     const field = required(type.fields[index], 'a field');
@@ -181,8 +183,8 @@ function shapeOf(type: MslType, piece: Piece, room: Room): Shape {
 
 export function recordShape(type: MslStruct, { record, offsets, stride }: RecordPlan): Shape {
   const [move, ...moves] = recordLeaves(record).flatMap((leaf, index) => {
-    const to = offsets[index];
-    return to === undefined ? [] : { leaf, to };
+    const to = required(offsets[index], 'an offset');
+    return to === DROPPED ? [] : { leaf, to };
   });
   if (!move) return refuse(`cannot line \`${type.name}\` up with its writer: it has no members`, type.syntax.span);
   const room = { floor: 0, limit: stride, alignment: type.layout?.alignment ?? 1 };

@@ -1,5 +1,5 @@
-import type { Attributes, Declaration } from '../../interface/types.js';
 import { TESSELLATION_BUFFERS } from '../../interface/tessellation.js';
+import type { Attributes, Declaration } from '../../interface/types.js';
 import type { Link } from '../pipeline.js';
 import type { CodingStyle } from '../shape.js';
 import { passingOf } from './passing.js';
