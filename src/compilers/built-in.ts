@@ -3,69 +3,88 @@
 import { BACKEND_TRAITS } from '../backends/backends.js';
 import { MissingTool, required } from '../base/errors.js';
 import { readModule } from '../dialects/read.js';
-import { STAGES } from '../interface/module.js';
-import type { Compilers } from './compilers.js';
+import { type Dialect, STAGES } from '../interface/module.js';
+import type { Compilers, CrossOptions } from './compilers.js';
 import { type CompilerName, describeCompiler } from './describe.js';
-import type { ShaderSource } from './source.js';
+import { dxcArguments } from './dxc.js';
+import type { Entry } from './entry-points.js';
+import { shiftsFor } from './hlsl.js';
+import { codeIn } from './includes.js';
+import { glslcHlslArguments } from './shaderc.js';
+import { slangcArguments } from './slang.js';
 import { TINT_LACKS, tintTranslation } from './tint.js';
 import { requiredTool } from './tool.js';
+import { crossArguments } from './translators.js';
 import type { BUILT_IN_COMPILERS, CompilerInput, CompilerUnderTest, Translation } from './under-test.js';
 import { VKD3D_TRANSLATION } from './vkd3d.js';
-import { withPointersFirst, wordsOf } from './words.js';
+import { contentOf, withPointersFirst, wordsOf } from './words.js';
 
 const CROSS_FLAGS = ['--msl-version', '20400', '--msl-texture-buffer-native', '--flip-vert-y'];
 
 const wordsIn = ({ content = '' }: CompilerInput): Uint32Array => wordsOf(Buffer.from(content));
 
-const toSpirv = (from: 'hlsl' | 'slang', frontEnd?: ShaderSource['frontEnd']): Translation => ({
-  from,
+const entryOf = ({ entryPoint: name, stage }: CompilerInput): Entry => ({ name, stage });
+
+const hlslBy = (frontEnd: 'glslang' | 'dxc'): Translation => ({
+  from: 'hlsl',
   to: 'spirv',
   run: async (unit, compilers) =>
     required((await compilers.compile({ ...unit, frontEnd }))[0], 'a compiled module').code,
-});
-
-/** With no slangc a Slang shader is skipped, but a test of Slang itself cannot be made. */
-const needingSlangc = (translation: Translation): Translation => ({
-  ...translation,
-  async run(unit, compilers) {
-    requiredTool('slangc');
-    return translation.run(unit, compilers);
+  commandLine(unit, { input, output }) {
+    const given = [unit, entryOf(unit), shiftsFor(codeIn(unit))] as const;
+    if (frontEnd === 'dxc')
+      return { words: [requiredTool('dxc').path, ...dxcArguments(...given), input, '-Fo', output] };
+    return { words: [requiredTool('glslc').path, ...glslcHlslArguments(...given), input, '-o', output] };
   },
 });
 
-const slangTo = (to: 'wgsl' | 'msl'): Translation => ({
+const slangTo = (to: Dialect): Translation => ({
   from: 'slang',
   to,
-  run: async (unit, compilers) => required((await compilers.translateSlang(unit, to))[0], "Slang's output").code,
+  async run(unit, compilers) {
+    // With no slangc a Slang shader is skipped, but a test of Slang itself cannot be made.
+    requiredTool('slangc');
+    const [compiled] = await (to === 'spirv' ? compilers.compile(unit) : compilers.translateSlang(unit, to));
+    return required(compiled, "Slang's output").code;
+  },
+  commandLine: (unit, { input, output }) => ({
+    words: [requiredTool('slangc').path, input, ...slangcArguments(unit, entryOf(unit), to), '-o', output],
+  }),
 });
 
-const crossTo = (to: 'msl' | 'glsl', flags: readonly string[]): Translation => ({
-  from: 'spirv',
-  to,
-  flipsY: flags.includes('--flip-vert-y'),
-  run: (unit, compilers) =>
-    compilers.spirvCross(wordsIn(unit), { to, entryPoint: unit.entryPoint, stage: unit.stage, flags }, unit.file),
-});
+function crossTo(to: 'msl' | 'glsl', flags: readonly string[]): Translation {
+  const optionsFor = ({ entryPoint, stage }: CompilerInput): CrossOptions => ({ to, entryPoint, stage, flags });
+  return {
+    ...{ from: 'spirv', to, flipsY: flags.includes('--flip-vert-y') },
+    run: (unit, compilers) => compilers.spirvCross(wordsIn(unit), optionsFor(unit), unit.file),
+    commandLine: (unit, { input, output }) => ({
+      words: [requiredTool('spirv-cross').path, ...crossArguments(optionsFor(unit), input, output)],
+    }),
+  };
+}
 
 /** naga reads no combined image sampler, so its users have spirv-opt split them. */
-async function withSplitSamplers(unit: CompilerInput, compilers: Compilers): Promise<Uint32Array> {
+async function withSplitSamplers(unit: CompilerInput, compilers: Compilers): Promise<CompilerInput> {
   const code = wordsIn(unit);
   const { entryPoints } = await readModule({ dialect: 'spirv', code }, unit.file);
   if (!entryPoints.some(({ resources }) => resources.some(({ kind }) => kind === 'combined-image-sampler')))
-    return code;
+    return unit;
   const split = await compilers.optimize(
     code,
     ['--split-combined-image-sampler', '--resolve-binding-conflicts'],
     unit.file,
   );
-  return withPointersFirst(split);
+  return { ...unit, content: contentOf(withPointersFirst(split)) };
 }
 
+// We call naga as a library. The command lines are those of naga-cli.
 const NAGA_TO_WGSL: Translation = {
   from: 'spirv',
   to: 'wgsl',
   flipsY: true,
-  run: async (unit, compilers) => compilers.spirvToWgsl(await withSplitSamplers(unit, compilers), unit.file),
+  inputFor: withSplitSamplers,
+  run: (unit, compilers) => compilers.spirvToWgsl(wordsIn(unit), unit.file),
+  commandLine: (_, { input, output }) => ({ words: ['naga', input, output] }),
 };
 
 const NAGA_FROM_WGSL: Translation = {
@@ -74,6 +93,7 @@ const NAGA_FROM_WGSL: Translation = {
   numbering: 'kept',
   needsFixedConstants: true,
   run: ({ content, file }, compilers) => compilers.wgslToSpirv(String(content), file),
+  commandLine: (_, { input, output }) => ({ words: ['naga', '--keep-coordinate-space', input, output] }),
 };
 
 type Name = (typeof BUILT_IN_COMPILERS)[number];
@@ -92,9 +112,9 @@ const COMPILERS: Readonly<Record<Name, BuiltIn>> = {
   glslang: {
     tool: 'shaderc',
     versionIn: (stated) => `in shaderc ${stated.replace(/^shaderc /, '')}`,
-    translations: [toSpirv('hlsl', 'glslang')],
+    translations: [hlslBy('glslang')],
   },
-  slang: { tool: 'Slang', translations: [toSpirv('slang'), slangTo('wgsl'), slangTo('msl')].map(needingSlangc) },
+  slang: { tool: 'Slang', translations: [slangTo('spirv'), slangTo('wgsl'), slangTo('msl')] },
   tint: {
     tool: 'Tint',
     translations: [tintTranslation('wgsl', 'spirv'), tintTranslation('spirv', 'wgsl'), tintTranslation('wgsl', 'msl')],
@@ -108,7 +128,7 @@ const COMPILERS: Readonly<Record<Name, BuiltIn>> = {
     stages: STAGES.filter((stage) => stage !== 'task' && stage !== 'mesh'),
     vulkanAttributes: false,
   },
-  dxc: { tool: 'DXC', translations: [toSpirv('hlsl', 'dxc')] },
+  dxc: { tool: 'DXC', translations: [hlslBy('dxc')] },
 };
 
 export function builtInCompiler(name: Name): CompilerUnderTest {

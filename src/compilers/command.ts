@@ -15,10 +15,10 @@ import { CompilerError, CompilerFailure, execute, inScratch } from './tool.js';
 import type { CompilerInput, Translation } from './under-test.js';
 import { wordsOf } from './words.js';
 
-export type CommandTranslation = Omit<Translation, 'run'> & Required<Pick<Translation, 'commandLine'>>;
+type CommandTranslation = Omit<Translation, 'run'> & Required<Pick<Translation, 'commandLine'>>;
 
 /** The others reach a compiler whole. */
-const WITH_INCLUDES: readonly Language[] = ['glsl', 'hlsl', 'slang'];
+export const WITH_INCLUDES: readonly Language[] = ['glsl', 'hlsl', 'slang'];
 
 function moduleFrom(name: string, bytes: Uint8Array): Uint32Array {
   try {
@@ -28,11 +28,7 @@ function moduleFrom(name: string, bytes: Uint8Array): Uint32Array {
   }
 }
 
-export function runCommand(
-  name: string,
-  { from, to, commandLine }: CommandTranslation,
-  unit: CompilerInput,
-): Promise<Code> {
+function runCommand(name: string, { from, to, commandLine }: CommandTranslation, unit: CompilerInput): Promise<Code> {
   const { file, content, stage } = unit;
   const copied = content !== undefined && WITH_INCLUDES.includes(from) ? unitOf(unit) : undefined;
   return inScratch(async (scratch) => {

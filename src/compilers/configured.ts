@@ -83,6 +83,13 @@ function commandLineOf(
   return { words: [program, ...args], readsStandardInput: !has('input'), writesStandardOutput: !has('output'), folder };
 }
 
+/** With each word that names a file in `folder` made an absolute path. A program's bare name is sought on PATH. */
+function anchored(words: readonly string[], folder: string): string[] {
+  const isFile = (word: string, index: number): boolean =>
+    word !== '' && (index === 0 ? /[\\/]/.test(word) : existsSync(resolve(folder, word)));
+  return words.map((word, index) => (isFile(word, index) ? resolve(folder, word) : word));
+}
+
 /** `folder` holds the configuration file. The commands run there. */
 export function configuredCompiler(name: string, settings: CompilerSettings, folder: string): CompilerUnderTest {
   const { stages, unsupported, vulkanAttributes, command, version, shaderModel, ...traits } = settings;
@@ -94,6 +101,12 @@ export function configuredCompiler(name: string, settings: CompilerSettings, fol
   return {
     ...{ name, stages, unsupported, vulkanAttributes },
     translationFor: () => translation,
+    definition: () => ({
+      ...settings,
+      command: anchored(command, folder),
+      version: version && anchored(version, folder),
+      unsupported: unsupported?.source,
+    }),
     async version() {
       programOf(name, command, folder);
       if (!version) return 'unknown';

@@ -5,16 +5,20 @@ import { INCLUDE, type Unit } from './includes.js';
 
 const nameOf = (index: number): string => `interstage-source-${index}`;
 
-/** Each include then names its copy. The source itself is written as `root`. */
-export function copyUnit({ files }: Pick<Unit, 'files'>, folder: string, root: string): void {
+/** Each include names its copy. The source itself is called `root`. */
+export function copiesOf({ files }: Pick<Unit, 'files'>, root: string): [name: string, text: string][] {
   const copyOf = (index: number): string => (index === 0 ? root : nameOf(index));
-  for (const [index, { text, includes }] of files.entries()) {
-    const renamed = text.replace(INCLUDE, (directive, quoted, bracketed) => {
+  return files.map(({ text, includes }, index) => [
+    copyOf(index),
+    text.replace(INCLUDE, (directive, quoted, bracketed) => {
       const target = includes.get(quoted ?? bracketed);
       return target === undefined ? directive : `#include "${copyOf(target)}"`;
-    });
-    writeFileSync(join(folder, copyOf(index)), renamed);
-  }
+    }),
+  ]);
+}
+
+export function copyUnit(unit: Pick<Unit, 'files'>, folder: string, root: string): void {
+  for (const [name, text] of copiesOf(unit, root)) writeFileSync(join(folder, name), text);
 }
 
 /** A name for the source itself, which `withOriginalNames` also turns back. */

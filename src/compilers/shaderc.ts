@@ -9,7 +9,7 @@ import { type Cache, noCache, type Output } from './cache.js';
 import type { Compiled } from './compilers.js';
 import { copyUnit, ROOT_COPY, withOriginalNames } from './copies.js';
 import type { Entry } from './entry-points.js';
-import { checkIncludes, contentOf, gatherUnit, type Unit, withoutComments } from './includes.js';
+import { checkIncludes, contentOf, gatherUnit, type Unit, unitOf, withoutComments } from './includes.js';
 import { STAGE_EXTENSIONS, stageOf } from './language.js';
 import { defineArguments, includeArguments, type ShaderSource } from './source.js';
 import { environmentOfSource, versionsOf } from './target-environment.js';
@@ -122,6 +122,11 @@ export async function compileGlsl(cache: Cache, source: ShaderSource, text: Sour
 
 export function preprocessHlsl(cache: Cache, source: ShaderSource, unit: Unit): Promise<string> {
   return run(cache, unit, { ...optionsFor(source, unit, 'hlsl', 'vertex'), preprocess: true }, decodeText);
+}
+
+/** What `glslc` needs to do as `compileWithGlslang` does. */
+export function glslcHlslArguments(source: ShaderSource, { stage, name }: Entry, shifts?: RegisterShifts): string[] {
+  return glslcArguments({ ...optionsFor(source, unitOf(source), 'hlsl', stage, name), shifts });
 }
 
 export function compileWithGlslang(

@@ -6,7 +6,7 @@ import type { Code, Dialect } from '../interface/module.js';
 import type { SourceText } from '../interface/source.js';
 import { type Cache, noCache } from './cache.js';
 import type { Compiled } from './compilers.js';
-import { findEntries, HLSL_STAGES } from './entry-points.js';
+import { type Entry, findEntries, HLSL_STAGES } from './entry-points.js';
 import { checkIncludes, contentOf, gatherUnit } from './includes.js';
 import { defineArguments, includeArguments, type ShaderSource } from './source.js';
 import { versionsOf } from './target-environment.js';
@@ -41,6 +41,17 @@ function runSlangc(tool: Tool, source: ShaderSource, text: string, args: string[
   });
 }
 
+export function slangcArguments(source: ShaderSource, { name, stage }: Entry, dialect: Dialect): string[] {
+  const { targetEnvironment } = source;
+  return [
+    // Stated, since slangc and Slang's API have different defaults.
+    ...['-target', TARGETS[dialect].name, '-matrix-layout-column-major'],
+    ...(targetEnvironment && dialect === 'spirv' ? ['-profile', `spirv_1_${versionsOf(targetEnvironment).spirv}`] : []),
+    ...defineArguments(source),
+    ...['-entry', name, '-stage', HLSL_STAGES[stage]],
+  ];
+}
+
 /** One module for each entry point, as a pipeline's stages are compiled in practice. */
 export function compileSlang(
   cache: Cache,
@@ -53,16 +64,9 @@ export function compileSlang(
   checkIncludes(unit, source.file, { pragmaOnce: true });
   const { name: target, read } = TARGETS[dialect];
   const output = `output.${DIALECT_TRAITS[dialect].extension}`;
-  const { targetEnvironment } = source;
-  const common = [
-    // Stated, since slangc and Slang's API have different defaults.
-    ...['-target', target, '-matrix-layout-column-major'],
-    ...(targetEnvironment && dialect === 'spirv' ? ['-profile', `spirv_1_${versionsOf(targetEnvironment).spirv}`] : []),
-    ...defineArguments(source),
-  ];
   return Promise.all(
     findEntries(unit.files.map((file) => file.text).join('\n'), source).map(async (entry): Promise<Compiled> => {
-      const args = [...common, '-entry', entry.name, '-stage', HLSL_STAGES[entry.stage]];
+      const args = slangcArguments(source, entry, dialect);
       const code = await (unit.complete ? cache : noCache)([tool.fingerprint, args, contentOf(unit)], async () =>
         read(await runSlangc(tool, source, text.text, args, output), entry.name),
       );

@@ -26,12 +26,19 @@ export function wgslToSpirv(cache: Cache, text: string): Promise<Uint32Array> {
   return cache([naga(), 'spirv', text], async () => wordsOf(await callNaga({ kind: 'wgsl-to-spirv', text })));
 }
 
-export function spirvCross(cache: Cache, words: Uint32Array, options: CrossOptions): Promise<string> {
-  const tool = toolNamed('spirv-cross');
-  const args = [
-    ...['input', '--output', 'output', '--entry', options.entryPoint, '--stage', STAGE_EXTENSIONS[options.stage]],
-    options.to === 'msl' ? '--msl' : '--vulkan-semantics',
-    ...(options.flags ?? []),
+export function crossArguments(
+  { to, entryPoint, stage, flags = [] }: CrossOptions,
+  input: string,
+  output: string,
+): string[] {
+  return [
+    ...[input, '--output', output, '--entry', entryPoint, '--stage', STAGE_EXTENSIONS[stage]],
+    to === 'msl' ? '--msl' : '--vulkan-semantics',
+    ...flags,
   ];
+}
+
+export function spirvCross(cache: Cache, words: Uint32Array, options: CrossOptions): Promise<string> {
+  const [tool, args] = [toolNamed('spirv-cross'), crossArguments(options, 'input', 'output')];
   return cache([tool.fingerprint, args, words], async () => decodeText(await convert(tool, words, args)));
 }

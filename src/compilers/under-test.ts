@@ -22,7 +22,7 @@ export interface CommandLine {
   /** Whether the input and the output are its standard streams, and so are not among the words. */
   readonly readsStandardInput?: boolean;
   readonly writesStandardOutput?: boolean;
-  /** Where it must run, if that matters. */
+  /** Where it must run. Default: in the folder of the input. */
   readonly folder?: string;
 }
 
@@ -45,6 +45,8 @@ export interface Translation {
   readonly needsFixedConstants?: boolean;
   /** The translation for this input, where inputs differ in what they need. */
   variantFor?(unit: CompilerInput): Translation;
+  /** What its users do to an input before they can give it to the compiler. `run` is given the result. */
+  inputFor?(unit: CompilerInput, compilers: Compilers): Promise<CompilerInput>;
   /** Does what `run` does, with these files. */
   commandLine?(unit: CompilerInput, files: CommandFiles): CommandLine;
   /** A refusal is a `compile-failed` ShaderError, and a crash or a hang a `CompilerCrash`. */
@@ -60,6 +62,8 @@ export interface CompilerUnderTest {
   /** False for one that reads HLSL and knows no `[[vk::...]]` attribute. */
   readonly vulkanAttributes?: boolean;
   translationFor(backend: Backend): Translation;
+  /** For a configured one: its entry in a configuration file, such that the file may lie in any folder. */
+  definition?(): Readonly<Record<string, unknown>>;
   /** Throws if the compiler cannot be used at all. */
   version(): Promise<string>;
 }

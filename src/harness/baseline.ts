@@ -1,13 +1,11 @@
 // What is known not to pass on each device, through each compiler.
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
 import * as z from 'zod';
-import { makeFolder, writeAtomically, writeFailure } from '../base/files.js';
-import { realPath } from '../base/output.js';
-import { withLock } from '../compilers/setup/lock.js';
+import { writeAtomically } from '../base/files.js';
 import { DEFAULT_COMPILER } from '../compilers/under-test.js';
 import { BACKENDS, type Backend } from '../job/runner.js';
-import { readJsonFile } from './json-file.js';
+import { readJsonFile, whileLocked } from './json-file.js';
 import { type CompilerUse, compareText, type Result, STATUSES, type Status } from './result.js';
 
 const baselineShape = z.strictObject({
@@ -95,18 +93,8 @@ export class Baseline {
   }
 
   /** Other runs may have updated the file since this one began, so it is read again under a lock. */
-  async update(results: readonly Result[]): Promise<void> {
-    try {
-      const real = realPath(resolve(this.file));
-      makeFolder(dirname(real));
-      await withLock(
-        join(dirname(real), `.${basename(real)}.interstage-lock`),
-        () => {},
-        async () => this.#record(results),
-      );
-    } catch (error) {
-      throw writeFailure(this.file, error);
-    }
+  update(results: readonly Result[]): Promise<void> {
+    return whileLocked(this.file, () => this.#record(results));
   }
 
   /** Scenes that were not run keep their entries, and so does a flake: one run cannot show that it is mended. */

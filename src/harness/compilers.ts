@@ -2,7 +2,7 @@
 import { Unsupported, UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { languageOf } from '../compilers/language.js';
-import { INTERNAL_ERROR, LACKS } from '../compilers/refusals.js';
+import { INTERNAL_ERROR, LACKS, withoutRemarks } from '../compilers/refusals.js';
 import { type CompilerUnderTest, canRead, takes, versionOf, withRun } from '../compilers/under-test.js';
 import { CODES } from '../interface/codes.js';
 import { CompilerCrash, ShaderError } from '../interface/shader-error.js';
@@ -50,7 +50,7 @@ function isIllegal({ module }: LoadedStage): boolean {
 /** A lack is no fault, and nor is the refusal of a source that the scene means to have repaired. */
 function fairTo(compiler: CompilerUnderTest, shader: ScriptShader, { legalize }: Script): CompilerUnderTest {
   return excusing(compiler, async ({ reason }, compilers) => {
-    const says = (pattern: RegExp): boolean => matchesRefusal(pattern, reason, [shader]) === true;
+    const says = (pattern: RegExp): boolean => matchesRefusal(pattern, withoutRemarks(reason), [shader]) === true;
     if (says(INTERNAL_ERROR)) return undefined;
     if (says(compiler.unsupported ?? LACKS)) return 'lacks a feature';
     const needsRepair = legalize && (await stagesOf(shader, compilers)).some(isIllegal);

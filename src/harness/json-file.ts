@@ -1,6 +1,9 @@
+import { basename, dirname, join, resolve } from 'node:path';
 import type { ZodType } from 'zod';
 import { messageOf, UserError } from '../base/errors.js';
-import { decodeText, MEBIBYTE, readBytes } from '../base/files.js';
+import { decodeText, MEBIBYTE, makeFolder, readBytes, writeFailure } from '../base/files.js';
+import { realPath } from '../base/output.js';
+import { withLock } from '../compilers/setup/lock.js';
 
 /** Just under the longest string that Node can hold. */
 const MAX_JSON_BYTES = 500 * MEBIBYTE;
@@ -18,4 +21,19 @@ export function readJsonFile<T>(path: string, what: string, shape: ZodType<T>): 
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   throw new UserError(`${path} is not ${what}: at ${issue?.path.join('.') || 'the top'}: ${issue?.message}`);
+}
+
+/** For `change`, which reads and rewrites a file that other runs may be changing too. */
+export async function whileLocked(file: string, change: () => void): Promise<void> {
+  try {
+    const real = realPath(resolve(file));
+    makeFolder(dirname(real));
+    await withLock(
+      join(dirname(real), `.${basename(real)}.interstage-lock`),
+      () => {},
+      async () => change(),
+    );
+  } catch (error) {
+    throw writeFailure(file, error);
+  }
 }

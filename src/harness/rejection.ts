@@ -4,11 +4,10 @@ import { extname } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { reportsCrash } from '../compilers/crash.js';
 import { filesNamedBy } from '../compilers/includes.js';
+import { QUOTED_SOURCE } from '../compilers/refusals.js';
 import type { ShaderSource } from '../compilers/source.js';
 
 const PATTERN_TIMEOUT = 2000;
-/** A line of source that a compiler shows: one that is underlined, or that has its number in a margin. */
-const QUOTED_SOURCE = /^.*(?=\n[ \t~]*\^)|^ *\d+ +[│|].*/gm;
 
 type Range = readonly [start: number, end: number];
 

@@ -1,13 +1,10 @@
-// A sweep on a terminal, and as JSON.
-import type { Backend } from '../job/runner.js';
-import type { Progress, SweepResult, Tally } from '../sweep/sweep.js';
+// A sweep on a terminal, as JSON, and for a CI system.
+import type { SweepResult, Tally } from '../sweep/sweep.js';
 import { FINDING_KINDS } from '../sweep/symptom.js';
-import { describeDevice, indent, isLive, type Output, type Paint, printable, showDuration } from './style.js';
+import { findingsReport, renderFinding, tallyFindings } from './findings.js';
+import { count as counted, type PipelineReport } from './pipeline-report.js';
+import { describeDevice, indent, type Paint, printable, showDuration } from './style.js';
 
-const CLEAR_LINE = '\r\x1b[K';
-const BAR_WIDTH = 20;
-/** Milliseconds between redrawings, on a terminal and in a log. */
-const [LIVE_PAUSE, LOG_PAUSE] = [100, 10_000];
 const TEXT_WIDTH = 100;
 
 export interface SweepHeading {
@@ -16,37 +13,6 @@ export interface SweepHeading {
   readonly seed: number;
   readonly interrupted: boolean;
 }
-
-/** A bar on a terminal, and now and then a line in a log. */
-export class SweepProgress {
-  readonly #output: Output;
-  readonly #backend: Backend;
-  readonly #began = performance.now();
-  #shown: number;
-
-  constructor(output: Output, backend: Backend) {
-    this.#output = output;
-    this.#backend = backend;
-    this.#shown = isLive(output) ? Number.NEGATIVE_INFINITY : this.#began;
-  }
-
-  show({ done, planned, failed, findings }: Progress): void {
-    const [now, live] = [performance.now(), isLive(this.#output)];
-    if (now - this.#shown < (live ? LIVE_PAUSE : LOG_PAUSE)) return;
-    this.#shown = now;
-    const bar = '#'.repeat(Math.floor((BAR_WIDTH * done) / Math.max(1, planned))).padEnd(BAR_WIDTH, '-');
-    const left = done > 0 && `about ${Math.ceil(((now - this.#began) * (planned / done - 1)) / 1000)} s left`;
-    const notes = [failed > 0 && `${failed} failed, ${findings} found`, done === planned ? 'shrinking' : left];
-    const line = [`${this.#backend} [${bar}] ${done}/${planned}`, ...notes.filter(Boolean)].join(', ');
-    this.#output.write(live ? CLEAR_LINE + line.slice(0, (this.#output.columns || 80) - 1) : `${line}\n`);
-  }
-
-  end(): void {
-    if (isLive(this.#output)) this.#output.write(CLEAR_LINE);
-  }
-}
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function wrapped(items: readonly string[]): string {
   const lines = [''];
@@ -66,13 +32,18 @@ function speedOf({ shapes, time: { wall, interstage, compilers, driver } }: Swee
   return `${((1000 * shapes) / Math.max(1, wall)).toFixed(1)} shapes a second over ${showDuration(wall)}: ${split}`;
 }
 
-export function renderSweep(result: SweepResult, heading: Omit<SweepHeading, 'interrupted'>, paint: Paint): string {
-  const { backend, device, validation, shapes, passed, features, findings, reasons } = result;
+function totalsOf(result: SweepResult): string {
+  const { passed, shapes } = result;
   const others = (['failed', 'unsupported', 'skipped'] as const).filter((status) => result[status] > 0);
   const totals = [`${passed} of ${counted(shapes, 'shape')} passed`, ...others.map((key) => `${result[key]} ${key}`)];
-  const sound = findings.length === 0 && passed > 0;
+  return totals.join(', ');
+}
+
+export function renderSweep(result: SweepResult, heading: Omit<SweepHeading, 'interrupted'>, paint: Paint): string {
+  const { backend, device, validation, shapes, passed, features, findings, reasons } = result;
+  const sound = findings.every(({ known }) => known) && passed > 0;
   const paragraphs = [
-    `${paint('bold', `${heading.compiler} ${printable(heading.compilerVersion)}`)}, seed ${heading.seed}\n` +
+    `${paint('bold', `${heading.compiler} ${printable(heading.compilerVersion)}`)}, ${result.family}, seed ${heading.seed}\n` +
       `${paint('bold', backend)}  ${printable(describeDevice(device))}, validation ${validation ? 'on' : 'off'}`,
     shapes > 0 && `Features\n${indent(wrapped(Object.entries(features).map((entry) => entry.join(' '))), 2)}`,
     reasons
@@ -80,11 +51,15 @@ export function renderSweep(result: SweepResult, heading: Omit<SweepHeading, 'in
         ({ status, reason, shapes }) => `${paint('yellow', status)}, ${counted(shapes, 'shape')}: ${printable(reason)}`,
       )
       .join('\n'),
-    ...findings.map(({ summary, scene, shapes, shrunk }, index) => {
-      const notes = `${printable(scene)} (${counted(shapes, 'shape')}${shrunk ? '' : '; not fully shrunk'})`;
-      return `${paint('red', `${index + 1}.`)} ${printable(summary)}\n${indent(paint('dim', notes), 3)}`;
-    }),
-    `${paint(sound ? 'green' : 'red', `${totals.join(', ')}; ${counted(findings.length, 'finding')}`)}\n${speedOf(result)}`,
+    ...findings.map((finding, index) =>
+      renderFinding(
+        finding,
+        index,
+        `${counted(finding.shapes, 'shape')}${finding.shrunk ? '' : '; not fully shrunk'}`,
+        paint,
+      ),
+    ),
+    `${paint(sound ? 'green' : 'red', `${totalsOf(result)}; ${tallyFindings(findings)}`)}\n${speedOf(result)}`,
   ];
   return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
 }
@@ -104,4 +79,20 @@ export function sweepJson(results: readonly SweepResult[], heading: SweepHeading
     ...heading,
     backends: results.map(({ findings: _findings, features: _features, ...rest }) => rest),
   };
+}
+
+/** Beside the findings, a test for each family on each backend, so that a clean sweep is not an empty report. */
+export function sweepReport(
+  results: readonly SweepResult[],
+  compiler: string,
+  gaps: readonly string[],
+): PipelineReport {
+  const searches = results.map((result) => ({
+    name: `${result.backend}: ${result.family}`,
+    status: result.passed > 0 ? ('pass' as const) : ('skip' as const),
+    ...{ message: totalsOf(result), duration: result.time.wall, fault: false },
+  }));
+  const duration = searches.reduce((sum, each) => sum + each.duration, 0);
+  const { pipelines, annotations } = findingsReport(results.flatMap(({ findings }) => findings));
+  return { suite: `sweep.${compiler}`, pipelines: [...searches, ...pipelines], annotations, gaps, duration };
 }

@@ -1,8 +1,10 @@
 // What a shape has in it: for the counts of a run, and for telling whether two failures may have one cause.
 import { isInteger } from '../interface/types.js';
+import { VULKAN_ATTRIBUTES } from './rules.js';
 import {
   allFields,
   boundaryAt,
+  CODING_STYLES,
   coreOf,
   type Field,
   type Port,
@@ -30,6 +32,19 @@ const PORT_FEATURES = {
   nestedPosition: 'nested-position',
 } as const;
 
+const COMPOSITES = ['array', 'matrix', 'struct', 'block'];
+
+export const FEATURES: readonly string[] = [
+  ...new Set([...Object.values(MARKS), ...Object.values(PORT_FEATURES), ...CODING_STYLES, ...COMPOSITES]),
+  ...['array', 'struct', 'block']
+    .flatMap((outer) => COMPOSITES.map((inner) => `${inner}-in-${outer}`))
+    .filter((pair) => !/^(struct-in-struct|block-in-(struct|block))$/.test(pair)),
+  ...['nested-struct', 'integer', 'f16', 'f64', 'mixed-scalars', 'member-locations', 'stale-attributes'],
+  ...['flat', 'linear', 'perspective', 'centroid', 'sample', 'per-patch', 'per-primitive'],
+  ...['tessellation', 'geometry', 'mesh', 'buffer-records', 'reused-struct', 'shared-struct', 'struct-as-data'],
+  ...['vertex-input', 'nested-vertex-input', 'wrapped-color', 'several-colors', VULKAN_ATTRIBUTES],
+];
+
 const kindOf = (type: ShapeType): string => (type.kind === 'struct' && type.block ? 'block' : type.kind);
 
 function noteType(type: ShapeType, outer: string | undefined, found: Set<string>): void {
@@ -54,8 +69,9 @@ function noteField(field: Field, outer: string | undefined, found: Set<string>):
   noteType(field.type, outer, found);
 }
 
-function featuresOfPort(port: Port): Set<string> {
+export function featuresOfPort(port: Port): Set<string> {
   const found = new Set<string>();
+  if (port.fields.length === 0 && port.implicit) return featuresOfPort({ ...port, implicit: false });
   for (const [key, feature] of Object.entries(PORT_FEATURES))
     if (port[key as keyof typeof PORT_FEATURES]) found.add(feature);
   for (const field of port.fields) noteField(field, undefined, found);
@@ -103,6 +119,9 @@ export function featuresOf(shape: Shape): Set<string> {
   const isAlike = ({ fields, loose }: Port): boolean =>
     !loose && allFields(fields).every((each) => !each.narrowed && !each.unread && !each.moved && !each.oneSided);
   const derived = {
+    [VULKAN_ATTRIBUTES]:
+      ['hlsl', 'slang'].includes(language) &&
+      ports.slice(0, -1).some(({ fields, implicit }) => fields.length > 0 && !implicit),
     'vertex-input': inputs.length > 0,
     'nested-vertex-input': inputs.some(isNested),
     'wrapped-color': colors.some(isNested),

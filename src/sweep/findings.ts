@@ -1,14 +1,13 @@
 // From failures to findings: each is shrunk, unless a finding already accounts for it.
 import type { Stage } from '../interface/module.js';
-import type { Examiner, FailedAttempt } from './examine.js';
-import { placedFeaturesOf } from './features.js';
-import { shrink } from './shrink.js';
-import { canMix, hasControl, isNamedApart, soloAttempts } from './subject.js';
+import type { Examiner } from './examine.js';
+import type { Attempt, FailedAttempt, Family } from './family.js';
+import { isExcluded } from './sequence.js';
 import { FINDING_KINDS } from './symptom.js';
 
-export interface Finding {
+export interface Finding<S> {
   /** The smallest so far. */
-  failure: FailedAttempt;
+  failure: FailedAttempt<S>;
   /** False while it is being shrunk, and for good if the sweep was interrupted then. */
   shrunk: boolean;
   /** The shapes that it accounts for, by index. */
@@ -20,8 +19,8 @@ export interface Finding {
 }
 
 /** The features that tell causes apart. A wrong value has no message to go by, so there their places count too. */
-function cluesOf({ kind, attempt }: FailedAttempt): string[] {
-  const traits = placedFeaturesOf(attempt.shape);
+export function cluesOf<S>(family: Family<S>, { kind, attempt }: FailedAttempt<S>): string[] {
+  const traits = family.placedFeaturesOf(attempt.shape);
   if (kind === 'wrong-value') return traits;
   const features = traits.map((trait) => trait.replace(/.*: /, ''));
   return kind === 'refusal'
@@ -33,62 +32,90 @@ function cluesOf({ kind, attempt }: FailedAttempt): string[] {
  * Two failures are taken to have one cause if they fail in the same way and the smaller has no feature that the other
  * lacks. A second cause in a large shape is so passed over, and is found where it occurs without the first.
  */
-function accountsFor({ failure: known }: Finding, failure: FailedAttempt): boolean {
+function accountsFor<S>(family: Family<S>, { failure: known }: Finding<S>, failure: FailedAttempt<S>): boolean {
   if (known.signature !== failure.signature) return false;
-  const clues = new Set(cluesOf(failure));
-  return cluesOf(known).every((clue) => clues.has(clue));
+  const clues = new Set(cluesOf(family, failure));
+  return cluesOf(family, known).every((clue) => clues.has(clue));
 }
 
 /**
  * One source that is mistranslated has one fault, whether that shows as a wrong value or in some words of the API's.
- * What the compiler itself says is another matter: it may refuse one stage and mistranslate the other.
+ * What the compiler itself says is another matter: it may refuse one stage and mistranslate the other, or crash on
+ * each for a different cause.
  */
-function isTwin({ failure: known }: Finding, { kind, attempt }: FailedAttempt): boolean {
+function isTwin<S>({ failure: known }: Finding<S>, { kind, signature, attempt }: FailedAttempt<S>): boolean {
+  if (kind === 'crash' && known.signature !== signature) return false;
   const kinds = [known.kind, kind];
   const alike = known.kind === kind || (kinds.includes('wrong-value') && kinds.includes('invalid-output'));
   return alike && JSON.stringify(known.attempt.shape) === JSON.stringify(attempt.shape);
 }
 
-const rankOf = ({ failure }: Finding): number => FINDING_KINDS.indexOf(failure.kind);
+const rankOf = <S>({ failure }: Finding<S>): number => FINDING_KINDS.indexOf(failure.kind);
 
-export class Findings {
-  readonly #all: Finding[] = [];
-  readonly #examiner: Examiner;
+/**
+ * Yields what `fails` returned for each smaller shape that fails; the last is the smallest. No shape is tried twice,
+ * which also ends the search.
+ */
+export async function* shrink<S, T>(
+  family: Family<S>,
+  { shape: start, profile }: Attempt<S>,
+  fails: (shape: S) => Promise<T | undefined>,
+): AsyncGenerator<T> {
+  const tried = new Set([JSON.stringify(start)]);
+  for (let shape: S | undefined = start; shape; ) {
+    const candidates: Iterable<S> = family.smallerShapes(shape, profile);
+    shape = undefined;
+    for (const candidate of candidates) {
+      const key = JSON.stringify(candidate);
+      if (tried.has(key) || isExcluded(family, candidate, profile)) continue;
+      tried.add(key);
+      const failure = await fails(candidate);
+      if (failure === undefined) continue;
+      yield failure;
+      shape = candidate;
+      break;
+    }
+  }
+}
+
+export class Findings<S> {
+  readonly #all: Finding<S>[] = [];
+  readonly #examiner: Examiner<S>;
   readonly #signal: AbortSignal | undefined;
   /** Failures that were merged for being twins, so that others like them are not shrunk again. */
-  readonly #aliases: { readonly alias: Finding; readonly of: Finding }[] = [];
+  readonly #aliases: { readonly alias: Finding<S>; readonly of: Finding<S> }[] = [];
 
-  constructor(examiner: Examiner, signal: AbortSignal | undefined) {
+  constructor(examiner: Examiner<S>, signal: AbortSignal | undefined) {
     this.#examiner = examiner;
     this.#signal = signal;
   }
 
   /** Wrong values first, and then in the order found. */
-  get ranked(): Finding[] {
+  get ranked(): Finding<S>[] {
     return this.#all.toSorted((a, b) => rankOf(a) - rankOf(b));
   }
 
-  #owner(failure: FailedAttempt, others: readonly Finding[] = this.#all): Finding | undefined {
+  #owner(failure: FailedAttempt<S>, others: readonly Finding<S>[] = this.#all): Finding<S> | undefined {
     return (
-      others.find((finding) => accountsFor(finding, failure)) ??
-      this.#aliases.find(({ alias }) => accountsFor(alias, failure))?.of
+      others.find((finding) => accountsFor(this.#examiner.family, finding, failure)) ??
+      this.#aliases.find(({ alias }) => accountsFor(this.#examiner.family, alias, failure))?.of
     );
   }
 
-  #open(index: number, failure: FailedAttempt): Finding {
+  #open(index: number, failure: FailedAttempt<S>): Finding<S> {
     const finding = { failure, shrunk: false, shapes: new Set([index]), stages: new Set<Stage>() };
     this.#all.push(finding);
     return finding;
   }
 
   /** With no time to shrink: it joins any finding that fails in the same way. */
-  addAsItIs(index: number, failure: FailedAttempt): void {
+  addAsItIs(index: number, failure: FailedAttempt<S>): void {
     const owner = this.#owner(failure) ?? this.#all.find((each) => each.failure.signature === failure.signature);
     (owner ?? this.#open(index, failure)).shapes.add(index);
   }
 
   /** Gives the finding if it is a new one. One call at a time. */
-  async add(index: number, failure: FailedAttempt): Promise<Finding | undefined> {
+  async add(index: number, failure: FailedAttempt<S>): Promise<Finding<S> | undefined> {
     const known = this.#owner(failure);
     known?.shapes.add(index);
     if (known) return undefined;
@@ -107,22 +134,26 @@ export class Findings {
     return undefined;
   }
 
-  async #shrink(finding: Finding): Promise<void> {
+  async #shrink(finding: Finding<S>): Promise<void> {
+    const { family } = this.#examiner;
     const { signature } = finding.failure;
-    const fails = async (attempt: FailedAttempt['attempt']): Promise<FailedAttempt | undefined> => {
-      if (this.#signal?.aborted || (attempt.only && !canMix(attempt, attempt.only))) return undefined;
+    const fails = async (attempt: Attempt<S>): Promise<FailedAttempt<S> | undefined> => {
+      if (this.#signal?.aborted || (attempt.only && !family.stages?.canMix(attempt, attempt.only))) return undefined;
       const result = await this.#examiner.examine(attempt);
-      const alike = result.status === 'failed' && result.signature === signature && !isNamedApart(result);
+      const alike =
+        result.status === 'failed' && result.signature === signature && !family.stages?.isNamedApart(result);
       return alike && !this.#signal?.aborted ? result : undefined;
     };
     const start = finding.failure.attempt;
-    for await (const smaller of shrink(start.shape, start.profile, (shape) => fails({ ...start, shape }))) {
+    for await (const smaller of shrink(family, start, (shape) => fails({ ...start, shape }))) {
       finding.failure = smaller;
     }
-    const solos = await Promise.all(soloAttempts(finding.failure.attempt).map(fails));
+    const solos = await Promise.all((family.stages?.soloAttempts(finding.failure.attempt) ?? []).map(fails));
     for (const solo of solos) if (solo?.attempt.only) finding.stages.add(solo.attempt.only);
     const { shape, profile } = finding.failure.attempt;
-    const control = hasControl(shape) ? await this.#examiner.examine({ shape, profile, control: 'flat' }) : undefined;
+    const control = family.stages?.hasControl(shape)
+      ? await this.#examiner.examine({ shape, profile, control: 'flat' })
+      : undefined;
     if (this.#signal?.aborted) return;
     if (control?.status === 'passed' || control?.status === 'failed')
       finding.controlPassed = control.status === 'passed';

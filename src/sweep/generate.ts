@@ -1,8 +1,9 @@
-// The shape at each index of a sweep. It depends on the seed and the profiles, and on nothing else.
+// Random stage interfaces.
 import { range } from '../base/collections.js';
 import { required } from '../base/errors.js';
 import { isInteger, type Scalar } from '../interface/types.js';
-import { Random } from './random.js';
+import { featuresOfPort } from './features.js';
+import type { Random } from './random.js';
 import { allowsStyle, isLegalPort, isReadPerVertex, type Profile, pipelinesFor, scalarsFor } from './rules.js';
 import {
   allFields,
@@ -20,11 +21,9 @@ import {
   withCore,
   withMembers,
 } from './shape.js';
-import { COLOR, plainShape, smallShapes } from './small.js';
+import { COLOR, plainShape } from './small.js';
 
 const DEEPEST = 4;
-/** Shapes grow with their index, and reach their full size this many after the small ones. */
-const RAMP = 200;
 
 /** What one random shape is made from. */
 interface Generation {
@@ -133,15 +132,19 @@ function wrappedColor(random: Random): Field {
   return { type };
 }
 
+function hasExcluded(port: Port, { exclude = [] }: Profile): boolean {
+  return exclude.length > 0 && [...featuresOfPort(port)].some((feature) => exclude.includes(feature));
+}
+
 /** Grows by proposals, each kept if the port is still legal. */
 function randomPort(generation: Generation, boundary: PortBoundary, plain: Port): Port {
   const { random, profile, size } = generation;
   const between = boundary.writer !== undefined && boundary.reader !== undefined;
-  let port: Port = { fields: [] };
+  let port: Port = { fields: [], ...(plain.implicit && { implicit: true }) };
   const propose = (change: Partial<Port>): void => {
     const next = { ...port, ...change };
     const unread = between && next.fields.length > 0 && !isReadPerVertex(next);
-    if (!unread && isLegalPort(next, boundary, profile)) port = next;
+    if (!unread && isLegalPort(next, boundary, profile) && !hasExcluded(next, profile)) port = next;
   };
   if (boundary.role === 'colors') {
     port = plain;
@@ -160,30 +163,17 @@ function randomPort(generation: Generation, boundary: PortBoundary, plain: Port)
   return port;
 }
 
-function randomShape(profile: Profile, random: Random, size: number): Shape {
+export function randomShape(profile: Profile, random: Random, size: number): Shape {
   const [simplest = [], ...longer] = pipelinesFor(profile);
   const stages = longer.length > 0 && random.percent(Math.min(60, 25 * longer.length)) ? random.pick(longer) : simplest;
   const plain = plainShape(profile, stages);
   const generation = { random, profile, size, structs: [] };
   const ports = plain.ports.map((port, index) => randomPort(generation, boundaryAt(stages, index), port));
   const styles = CODING_STYLES.filter(
-    (style) => allowsStyle(style, profile) && random.percent(style === 'one-file' ? 50 : 30),
+    (style) =>
+      allowsStyle(style, profile) &&
+      !profile.exclude?.includes(style) &&
+      random.percent(style === 'one-file' ? 50 : 30),
   );
   return { ...plain, ports, styles: styles.filter((style) => style !== 'plain-arrays' || !styles.includes('copies')) };
-}
-
-export interface Generated {
-  readonly shape: Shape;
-  readonly profile: Profile;
-}
-
-/** The profiles, one for each language, take turns. */
-export function createGenerator(profiles: readonly Profile[], seed: number): (index: number) => Generated {
-  const small = profiles.map((profile, turn) => smallShapes(profile, new Random(seed, ~turn)));
-  return (index) => {
-    const [round, turn] = [Math.floor(index / profiles.length), index % profiles.length];
-    const [profile, first] = [required(profiles[turn], 'a profile'), required(small[turn], 'the small shapes')];
-    const size = 3 + Math.floor((7 * Math.min(round - first.length, RAMP)) / RAMP);
-    return { profile, shape: first[round] ?? randomShape(profile, new Random(seed, index), size) };
-  };
 }

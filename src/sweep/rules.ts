@@ -36,6 +36,8 @@ export interface Profile {
   readonly uneven: boolean;
   /** The stages that the compiler takes. Default: all. */
   readonly stages?: readonly Stage[];
+  /** Features that no shape may have. */
+  readonly exclude?: readonly string[];
 }
 
 const ATTRIBUTES = 16;
@@ -107,6 +109,14 @@ export function scalarsFor(profile: Profile, { role }: PortBoundary): Scalar[] {
 
 const isText = ({ language }: Profile): boolean => RULES[language].io === 'attributes';
 const isHlsl = ({ language }: Profile): boolean => RULES[language].io === 'semantics';
+
+/** The feature of HLSL and Slang that is a `[[vk::...]]` attribute. */
+export const VULKAN_ATTRIBUTES = 'vk-attributes';
+
+/** Whether the source must leave every location but a colour's to the compiler. */
+export function statesNoLocations(profile: Profile): boolean {
+  return isHlsl(profile) && profile.exclude?.includes(VULKAN_ATTRIBUTES) === true;
+}
 
 export function allowsStyle(style: CodingStyle, profile: Profile): boolean {
   if (style === 'one-file') return RULES[profile.language].io !== 'variables';
@@ -229,6 +239,7 @@ export function isLegalPort(port: Port, boundary: PortBoundary, profile: Profile
   const { language, repaired, backend } = profile;
   if (role === 'attributes' && reader !== 'vertex' && port.fields.length > 0) return false;
   if (port.implicit && (role === 'records' || !(isHlsl(profile) || (isText(profile) && repaired)))) return false;
+  if (!port.implicit && role !== 'colors' && statesNoLocations(profile)) return false;
   if (port.dense && !(isText(profile) && repaired && role === 'varyings' && !port.implicit)) return false;
   if (port.loose && (!RULES[language].looseInputs || !reader || readsArrays(reader))) return false;
   if (port.nestedPosition && (reader !== 'fragment' || !(isHlsl(profile) || (isText(profile) && repaired)))) {

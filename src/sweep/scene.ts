@@ -1,30 +1,14 @@
 // A shape as a scene. The sweep runs this very definition, so a finding's scene file does what the sweep saw.
 import { groupBy, range } from '../base/collections.js';
 import { required } from '../base/errors.js';
-import type { CompilerUnderTest } from '../compilers/under-test.js';
-import type { Stage } from '../interface/module.js';
+import { DEFAULT_COMPILER } from '../compilers/under-test.js';
 import { TESSELLATION_BUFFERS } from '../interface/tessellation.js';
 import type { DrawDefinition, SceneDefinition, ShaderDefinition, StepDefinition } from '../scene/definition.js';
+import type { Attempt } from './family.js';
 import { rowOf, TOLERANCE } from './picture.js';
 import { asFlatGlsl, cellsOf, colorTargets, DRIFT, type Link, pipelineOf, type ShapePipeline } from './pipeline.js';
-import type { Profile } from './rules.js';
 import type { Shape } from './shape.js';
 import { type Source, WRITERS, writeSources } from './write/skeleton.js';
-
-/** One way to run a shape. */
-export interface Attempt {
-  readonly shape: Shape;
-  readonly profile: Profile;
-  /** Absent for the default translation. */
-  readonly compiler?: CompilerUnderTest;
-  /** The one stage that goes through the compiler, with the default translation for the rest. Default: all. */
-  readonly only?: Stage;
-  /**
-   * A run that tests the device. `flat` writes every stage as flat GLSL, to see whether it can pass these values at
-   * all. `untouched` gives it the shape with neither a compiler nor our legalizer in between.
-   */
-  readonly control?: 'flat' | 'untouched';
-}
 
 export interface ShapeScene {
   readonly pipeline: ShapePipeline;
@@ -59,7 +43,7 @@ function vertexInputOf({ outputs }: Link): Pick<SceneDefinition, 'buffers'> & Pi
 
 function sourcesOf(
   pipeline: ShapePipeline,
-  { compiler, only }: Attempt,
+  { compiler, only }: Attempt<Shape>,
 ): { sources: Source[]; shaders: ShaderDefinition[] } {
   const tested = only ? [only] : pipeline.stages;
   // By default HLSL and Slang go through the very compilers that may be under test, so the other stages are GLSL.
@@ -74,14 +58,14 @@ function sourcesOf(
     return {
       file,
       ...(stages.length > 1 && { entryPoint: WRITERS[pipeline.language].entryName(stage) }),
-      ...(compiler && tested.includes(stage) && { compiler: compiler.name }),
+      ...(compiler && { compiler: tested.includes(stage) ? compiler.name : DEFAULT_COMPILER }),
       source: text,
     };
   });
   return { sources, shaders };
 }
 
-export function shapeSceneOf(attempt: Attempt): ShapeScene {
+export function shapeSceneOf(attempt: Attempt<Shape>): ShapeScene {
   const { shape, profile, compiler, only } = attempt;
   const pipeline = attempt.control === 'flat' ? asFlatGlsl(pipelineOf(shape)) : pipelineOf(shape);
   const { sources, shaders } = sourcesOf(pipeline, attempt);

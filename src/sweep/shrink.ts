@@ -1,10 +1,10 @@
-// Makes a failing shape smaller, one step at a time, for as long as it fails in the same way.
+// The interfaces that are one step smaller than a given one.
 import { isLegal, type Profile, pipelinesFor } from './rules.js';
 import { type Field, membersOf, type Port, type Shape, type ShapeType, vector, withMembers } from './shape.js';
 import { plainShape } from './small.js';
 
 /** The object less one optional key, for each that it has. */
-function* unmarked<T extends object>(value: T, kept: readonly (keyof T)[]): Generator<T> {
+export function* unmarked<T extends object>(value: T, kept: readonly (keyof T)[]): Generator<T> {
   for (const key of Object.keys(value) as (keyof T)[]) {
     if (kept.includes(key)) continue;
     const { [key]: _, ...rest } = value;
@@ -87,28 +87,6 @@ function* candidatesOf(shape: Shape, profile: Profile): Generator<Shape> {
   }
 }
 
-/**
- * Yields each smaller shape that `fails`, with what that returned; the last is the smallest. No shape is tried twice,
- * which also ends the search.
- */
-export async function* shrink<T>(
-  start: Shape,
-  profile: Profile,
-  fails: (shape: Shape) => Promise<T | undefined>,
-): AsyncGenerator<T> {
-  const tried = new Set([JSON.stringify(start)]);
-  for (let shape: Shape | undefined = start; shape; ) {
-    const candidates: Iterable<Shape> = candidatesOf(shape, profile);
-    shape = undefined;
-    for (const candidate of candidates) {
-      const key = JSON.stringify(candidate);
-      if (tried.has(key) || !isLegal(candidate, profile)) continue;
-      tried.add(key);
-      const failure = await fails(candidate);
-      if (failure === undefined) continue;
-      yield failure;
-      shape = candidate;
-      break;
-    }
-  }
+export function* smallerShapes(shape: Shape, profile: Profile): Generator<Shape> {
+  for (const candidate of candidatesOf(shape, profile)) if (isLegal(candidate, profile)) yield candidate;
 }

@@ -1,7 +1,7 @@
 // The shapes that come first: each way to nest a value, then each other feature, one at a time.
 import type { Stage } from '../interface/module.js';
 import type { Random } from './random.js';
-import { isLegal, type Profile, pipelinesFor } from './rules.js';
+import { isLegal, type Profile, pipelinesFor, statesNoLocations } from './rules.js';
 import {
   boundaryAt,
   CODING_STYLES,
@@ -16,9 +16,15 @@ import {
 export const COLOR: Field = { type: vector('f32', 4) };
 
 /** The least that each port can hold. */
-export function plainShape({ language }: Profile, stages: readonly Stage[]): Shape {
-  const between = stages.slice(1).map((): Port => ({ fields: [{ type: vector('f32', 1) }] }));
-  return { language, stages, styles: [], ports: [{ fields: [] }, ...between, { fields: [COLOR] }] };
+export function plainShape(profile: Profile, stages: readonly Stage[]): Shape {
+  const marks = statesNoLocations(profile) && { implicit: true };
+  const between = stages.slice(1).map((): Port => ({ fields: [{ type: vector('f32', 1) }], ...marks }));
+  return {
+    language: profile.language,
+    stages,
+    styles: [],
+    ports: [{ fields: [], ...marks }, ...between, { fields: [COLOR] }],
+  };
 }
 
 const array = (element: ShapeType): ShapeType => ({ kind: 'array', element, length: 2 });
@@ -94,7 +100,7 @@ export function smallShapes(profile: Profile, random: Random): Shape[] {
   const [plain = [], ...longer] = pipelinesFor(profile);
   const put = (stages: readonly Stage[], at: number, { styles = [], ...port }: Sketch): Shape => {
     const shape = plainShape(profile, stages);
-    return { ...shape, styles, ports: shape.ports.with(at, port) };
+    return { ...shape, styles, ports: shape.ports.with(at, { ...shape.ports[at], ...port }) };
   };
   const inputs = [...nested.slice(0, 5), ...nested.slice(8, 9), ...others.slice(1, 2)];
   const [, wrapped = COLOR.type, pair = COLOR.type] = nestings(COLOR.type);

@@ -10,10 +10,9 @@ import type { Stage } from '../interface/module.js';
 import type { Backend } from '../job/runner.js';
 import type { Target } from '../targets/target.js';
 import { HOMES, TARGETS } from '../targets/targets.js';
-import type { FailedAttempt } from './examine.js';
+import type { Attempt, FailedAttempt } from './family.js';
 import { featuresOf } from './features.js';
-import type { Profile } from './rules.js';
-import type { Attempt } from './scene.js';
+import { type Profile, VULKAN_ATTRIBUTES } from './rules.js';
 import { allFields, coreOf, type Port, SHAPE_LANGUAGES, type Shape, type ShapeLanguage } from './shape.js';
 
 const dialectOf = (language: Language): DialectTraits => traitsOf(LANGUAGE_TRAITS[language]);
@@ -23,6 +22,7 @@ export function profilesOf(
   compiler: CompilerUnderTest | undefined,
   backend: Backend,
   asked: readonly ShapeLanguage[] = [],
+  excluded: readonly string[] = [],
 ): Profile[] {
   const translation = compiler?.translationFor(backend);
   const runsHere = (language: Language): boolean =>
@@ -46,6 +46,7 @@ export function profilesOf(
   const usual = translation
     ? [possible.find((language) => language === translation.from) ?? 'glsl']
     : possible.filter((language) => language !== 'slang' && language !== 'hlsl');
+  const exclude = compiler?.vulkanAttributes === false ? [...excluded, VULKAN_ATTRIBUTES] : excluded;
   return (asked.length > 0 ? possible.filter((language) => asked.includes(language)) : usual).map((language) => {
     const homeOf = (each: Language): Target => HOMES[LANGUAGE_TRAITS[each].dialect];
     const [from, to] = [homeOf(language), homeOf(translation?.to ?? language)];
@@ -55,6 +56,7 @@ export function profilesOf(
       backend,
       repaired: !compiler,
       uneven,
+      exclude,
       stages: to.stages.filter((stage) => takes(compiler, stage)),
     };
   });
@@ -71,7 +73,7 @@ function isMixable({ fields, implicit }: Port, { backend, language }: Profile): 
   return language === 'glsl' || !all.some(({ type }) => coreOf(type).kind === 'matrix');
 }
 
-export function canMix({ shape: { stages, ports }, profile }: Attempt, only: Stage): boolean {
+export function canMix({ shape: { stages, ports }, profile }: Attempt<Shape>, only: Stage): boolean {
   // HLSL sets the tessellator's spacing in the control stage and GLSL in this one, so such a pair would set none.
   if (only === 'tessellation-evaluation' && profile.language !== 'glsl') return false;
   const index = stages.indexOf(only);
@@ -80,7 +82,7 @@ export function canMix({ shape: { stages, ports }, profile }: Attempt, only: Sta
 }
 
 /** The same shape with each stage alone going through the compiler. */
-export function soloAttempts(attempt: Attempt): Attempt[] {
+export function soloAttempts(attempt: Attempt<Shape>): Attempt<Shape>[] {
   if (!attempt.compiler) return [];
   return attempt.shape.stages
     .filter((only) => takes(attempt.compiler, only) && canMix(attempt, only))
@@ -88,7 +90,7 @@ export function soloAttempts(attempt: Attempt): Attempt[] {
 }
 
 /** Every way of trying a shape, the whole pipeline first. A compiler that takes only some stages has those alone. */
-export function attemptsAt(attempt: Attempt): Attempt[] {
+export function attemptsAt(attempt: Attempt<Shape>): Attempt<Shape>[] {
   const solos = soloAttempts(attempt);
   const whole = solos.length === 0 || attempt.shape.stages.every((stage) => takes(attempt.compiler, stage));
   return whole ? [attempt, ...solos] : solos;
@@ -103,7 +105,11 @@ export function hasControl(shape: Shape): boolean {
 }
 
 /** Metal links stages by name, so two compilers' stages link only if both name their varyings `user(locnN)`. */
-export function isNamedApart({ kind, attempt: { only, compiler, profile }, stageOutputs }: FailedAttempt): boolean {
+export function isNamedApart({
+  kind,
+  attempt: { only, compiler, profile },
+  stageOutputs,
+}: FailedAttempt<Shape>): boolean {
   const to = compiler?.translationFor(profile.backend).to;
   if (!only || kind !== 'invalid-output' || !to || dialectOf(to).linksBy !== 'name') return false;
   return stageOutputs.some(({ code }) => {

@@ -3,26 +3,26 @@
 import { setImmediate } from 'node:timers/promises';
 import { createCompilers } from '../compilers/create.js';
 import { compilerTime } from '../compilers/tool.js';
-import type { CompilerUnderTest } from '../compilers/under-test.js';
+import { type CompilerUnderTest, DEFAULT_COMPILER } from '../compilers/under-test.js';
 import { forEachConcurrently } from '../harness/concurrency.js';
 import type { Harness } from '../harness/harness.js';
 import type { Shard } from '../harness/result.js';
 import type { Backend, Device } from '../job/runner.js';
-import { type Examined, Examiner, type FailedAttempt } from './examine.js';
-import { featuresOf } from './features.js';
-import { type Finding, Findings } from './findings.js';
-import { summaryOf, writeFinding } from './folder.js';
-import { createGenerator } from './generate.js';
-import type { Profile } from './rules.js';
-import type { Attempt } from './scene.js';
-import { attemptsAt, isNamedApart } from './subject.js';
-import { type FindingKind, signatureOf } from './symptom.js';
+import { contentsOf, summaryOf } from './describe.js';
+import { type Examined, Examiner } from './examine.js';
+import type { Attempt, FailedAttempt, Family } from './family.js';
+import { writeFinding } from './finding/folder.js';
+import type { FindingRecord, Progress } from './finding/record.js';
+import { cluesOf, type Finding, Findings } from './findings.js';
+import { signatureOf } from './symptom.js';
 
-export interface SweepOptions {
+export interface SweepOptions<S> {
+  readonly family: Family<S>;
+  /** The shape at each index. */
+  generate(index: number): Attempt<S>;
   /** Absent for the default translation. */
   readonly compiler?: CompilerUnderTest;
   readonly version: string;
-  readonly profiles: readonly Profile[];
   readonly seed: number;
   readonly count: number;
   readonly shard?: Omit<Shard, 'suite'>;
@@ -32,27 +32,18 @@ export interface SweepOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-export interface Progress {
-  readonly done: number;
-  readonly planned: number;
-  readonly failed: number;
-  readonly findings: number;
-}
-
-export interface FindingReport {
-  readonly summary: string;
-  readonly scene: string;
-  readonly kind: FindingKind;
-  readonly backend: Backend;
+export interface FindingReport extends FindingRecord {
+  readonly family: string;
   /** How many shapes it accounts for, and the index of the first. */
   readonly shapes: number;
   readonly index: number;
   readonly shrunk: boolean;
 }
 
-export type Tally = Record<'shapes' | Examined['status'], number>;
+export type Tally = Record<'shapes' | Examined<unknown>['status'], number>;
 
 export interface SweepResult extends Readonly<Tally> {
+  readonly family: string;
   readonly backend: Backend;
   readonly device: Device;
   readonly validation: boolean;
@@ -73,9 +64,10 @@ export function* indicesOf(count: number, { index, count: shards } = { index: 1,
   }
 }
 
-async function examineAll(examiner: Examiner, attempt: Attempt): Promise<Examined[]> {
-  const results = await Promise.all(attemptsAt(attempt).map((each) => examiner.examine(each)));
-  const told = results.filter((result) => result.status !== 'failed' || !isNamedApart(result));
+async function examineAll<S>(examiner: Examiner<S>, attempt: Attempt<S>): Promise<Examined<S>[]> {
+  const { stages } = examiner.family;
+  const results = await Promise.all((stages?.attemptsAt(attempt) ?? [attempt]).map((each) => examiner.examine(each)));
+  const told = results.filter((result) => result.status !== 'failed' || !stages?.isNamedApart(result));
   return told.length > 0 ? told : [{ status: 'unsupported', reason: 'its one stage does not link by `user(locnN)`' }];
 }
 
@@ -85,12 +77,12 @@ class ShapeCounts {
   readonly reasons = new Map<string, SweepResult['reasons'][number]>();
 
   /** A shape has passed only if every way of trying it did. */
-  enter({ shape }: Attempt, results: readonly Examined[]): void {
+  enter(features: Iterable<string>, results: readonly Examined<unknown>[]): void {
     const worst =
       results.find(({ status }) => status === 'failed') ?? results.find(({ status }) => status !== 'passed');
     this.tally.shapes++;
     this.tally[worst?.status ?? 'passed']++;
-    for (const feature of featuresOf(shape)) this.features.set(feature, (this.features.get(feature) ?? 0) + 1);
+    for (const feature of features) this.features.set(feature, (this.features.get(feature) ?? 0) + 1);
     if (!worst || !('reason' in worst)) return;
     const key = signatureOf(worst.reason);
     const entry = this.reasons.get(key) ?? { ...worst, shapes: 0 };
@@ -119,8 +111,8 @@ function startClocks(harness: Harness): () => SweepResult['time'] {
 }
 
 /** When `signal` aborts, it writes and gives the findings so far. */
-export async function sweep(harness: Harness, options: SweepOptions): Promise<SweepResult> {
-  const { compiler, profiles, seed, count, shard, directory, version, onProgress } = options;
+export async function sweep<S>(harness: Harness, options: SweepOptions<S>): Promise<SweepResult> {
+  const { family, generate, compiler, seed, count, shard, directory, version, onProgress } = options;
   const { backend, report } = harness;
   const stopClocks = startClocks(harness);
   const halt = new AbortController();
@@ -130,21 +122,26 @@ export async function sweep(harness: Harness, options: SweepOptions): Promise<Sw
   const halted = new Promise<void>((resolve) => halt.signal.addEventListener('abort', () => resolve()));
 
   // No shape comes twice, so nothing is kept on disk; but one stage's source does, as its shape is tried and shrunk.
-  const examiner = new Examiner(harness, createCompilers({ cache: compiler ? 'memory' : false }));
-  const context = { directory, version, seed, device: report.device, compilers: examiner.compilers };
-  const [generate, counts, findings] = [
-    createGenerator(profiles, seed),
-    new ShapeCounts(),
-    new Findings(examiner, halt.signal),
-  ];
-  const scenes = new Map<Finding, string>();
+  const examiner = new Examiner(family, harness, createCompilers({ cache: compiler ? 'memory' : false }));
+  const context = {
+    directory,
+    folder: 'sweep',
+    compiler,
+    version,
+    backend,
+    device: report.device,
+    compilers: examiner.compilers,
+  };
+  const write = (finding: Finding<S>): Promise<string> => writeFinding(contentsOf(family, finding, seed), context);
+  const [counts, findings] = [new ShapeCounts(), new Findings(examiner, halt.signal)];
+  const scenes = new Map<Finding<S>, string>();
   let planned = 0;
   for (const _ of indicesOf(count, shard)) planned++;
   const tell = (): void =>
     onProgress?.({ done: counts.tally.shapes, planned, failed: counts.tally.failed, findings: scenes.size });
 
   /** The failures of each shape that has ended and is not yet taken up. */
-  const waiting = new Map<number, FailedAttempt[]>();
+  const waiting = new Map<number, FailedAttempt<S>[]>();
   let wake = (): void => {};
 
   async function tryShape(index: number): Promise<void> {
@@ -153,7 +150,7 @@ export async function sweep(harness: Harness, options: SweepOptions): Promise<Sw
     // Ctrl-C also ends the compilers. Let its handler run first, so that no shape is blamed for that.
     if (results.some(({ status }) => status !== 'passed')) await setImmediate();
     if (halt.signal.aborted) return;
-    counts.enter(attempt, results);
+    counts.enter(family.featuresOf(attempt.shape), results);
     waiting.set(
       index,
       results.filter((result) => result.status === 'failed'),
@@ -172,7 +169,7 @@ export async function sweep(harness: Harness, options: SweepOptions): Promise<Sw
       for (const failure of waiting.get(index) ?? []) {
         if (halt.signal.aborted) return;
         const found = await findings.add(index, failure);
-        if (found) scenes.set(found, await writeFinding(found, context));
+        if (found) scenes.set(found, await write(found));
         tell();
       }
       if (halt.signal.aborted) return;
@@ -194,20 +191,24 @@ export async function sweep(harness: Harness, options: SweepOptions): Promise<Sw
   const reports: FindingReport[] = [];
   for (const finding of findings.ranked) {
     const { failure, shapes, shrunk } = finding;
-    const scene = scenes.get(finding) ?? (await writeFinding(finding, context));
+    const scene = scenes.get(finding) ?? (await write(finding));
     const [index = 0] = shapes;
     reports.push({
-      summary: summaryOf(finding),
+      summary: summaryOf(family, finding),
       scene,
       kind: failure.kind,
       backend,
       shapes: shapes.size,
       index,
       shrunk,
+      family: family.name,
+      compiler: compiler?.name ?? DEFAULT_COMPILER,
+      signature: failure.signature,
+      needs: [family.name, ...new Set(cluesOf(family, failure))],
     });
   }
   return {
-    ...{ backend, device: report.device, validation: report.validation, ...counts.tally, time },
+    ...{ family: family.name, backend, device: report.device, validation: report.validation, ...counts.tally, time },
     features: Object.fromEntries([...counts.features].sort(([a], [b]) => (a < b ? -1 : 1))),
     findings: reports,
     reasons: [...counts.reasons.values()].sort((a, b) => b.shapes - a.shapes),

@@ -2,7 +2,8 @@ import { afterAll, expect, test } from 'vitest';
 import { builtInCompiler } from '../../src/compilers/built-in.js';
 import { Harness } from '../../src/harness/harness.js';
 import { Examiner } from '../../src/sweep/examine.js';
-import { createGenerator } from '../../src/sweep/generate.js';
+import { INTERFACES } from '../../src/sweep/interfaces.js';
+import { createGenerator } from '../../src/sweep/sequence.js';
 import { profilesOf } from '../../src/sweep/subject.js';
 
 const harness = await Harness.open('vulkan', { jobs: 1 });
@@ -18,8 +19,8 @@ function examineOn(spoiled) {
       : outcome;
   }
   const compiler = builtInCompiler('spirv-cross');
-  const examiner = new Examiner({ backend: 'vulkan', report: harness.report, run }, harness.compilers);
-  return examiner.examine({ ...createGenerator(profilesOf(compiler, 'vulkan'), 1)(0), compiler });
+  const examiner = new Examiner(INTERFACES, { backend: 'vulkan', report: harness.report, run }, harness.compilers);
+  return examiner.examine({ ...createGenerator(INTERFACES, profilesOf(compiler, 'vulkan'), 1)(0), compiler });
 }
 
 test("a wrong value is the compiler's only if the device gets the source right without it", async () => {

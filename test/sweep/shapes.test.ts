@@ -3,19 +3,20 @@ import { describe, expect, test } from 'vitest';
 import { range } from '../../src/base/collections.js';
 import { builtInCompiler } from '../../src/compilers/built-in.js';
 import { featuresOf, placedFeaturesOf } from '../../src/sweep/features.js';
-import { createGenerator } from '../../src/sweep/generate.js';
+import { shrink } from '../../src/sweep/findings.js';
+import { INTERFACES } from '../../src/sweep/interfaces.js';
 import { rowOf } from '../../src/sweep/picture.js';
 import { pipelineOf } from '../../src/sweep/pipeline.js';
 import { isLegal } from '../../src/sweep/rules.js';
+import { createGenerator } from '../../src/sweep/sequence.js';
 import { allFields, vector } from '../../src/sweep/shape.js';
-import { shrink } from '../../src/sweep/shrink.js';
 import { profilesOf } from '../../src/sweep/subject.js';
 import { indicesOf } from '../../src/sweep/sweep.js';
 import { gistOf, signatureOf } from '../../src/sweep/symptom.js';
 import { writeSources } from '../../src/sweep/write/skeleton.js';
 
 const generated = (backend, count, seed = 1, compiler = undefined) =>
-  range(count).map(createGenerator(profilesOf(compiler && builtInCompiler(compiler), backend), seed));
+  range(count).map(createGenerator(INTERFACES, profilesOf(compiler && builtInCompiler(compiler), backend), seed));
 const sizeOf = ({ ports }) => ports.flatMap(({ fields }) => allFields(fields)).length;
 const plain = (language, ...fields) => ({
   language,
@@ -29,8 +30,8 @@ describe('the generator', () => {
 
   test('gives a seed the same shapes on every machine, in whatever order they are asked for', () => {
     const digest = createHash('sha256').update(JSON.stringify(all.vulkan.map(({ shape }) => shape)));
-    expect(digest.digest('hex').slice(0, 16)).toMatchInlineSnapshot(`"a53e29db9c552044"`);
-    expect(createGenerator(profilesOf(undefined, 'vulkan'), 1)(650)).toEqual(all.vulkan[650]);
+    expect(digest.digest('hex').slice(0, 16)).toMatchInlineSnapshot(`"104a29ab413e1396"`);
+    expect(createGenerator(INTERFACES, profilesOf(undefined, 'vulkan'), 1)(650)).toEqual(all.vulkan[650]);
     for (const seed of [2, 2 ** 32 + 1]) expect(generated('vulkan', 20, seed)).not.toEqual(all.vulkan.slice(0, 20));
   });
 
@@ -120,7 +121,7 @@ test('shrinking leaves only what the failure needs, and tries only legal shapes'
       expect(isLegal(each, profile)).toBe(true);
       return needs(each) ? each : undefined;
     };
-    for await (const smaller of shrink(shape, profile, fails)) smallest = smaller;
+    for await (const smaller of shrink(INTERFACES, { shape, profile }, fails)) smallest = smaller;
     expect(smallest.styles).toEqual([]);
     // The colour, an array of a struct of one member, perhaps another field for the gap, and one for each boundary.
     expect(sizeOf(smallest)).toBeLessThanOrEqual(3 + smallest.stages.length);

@@ -67,6 +67,7 @@ test.each([
   ['--compiler naga --backend dawn --language wgsl', /on dawn, naga takes glsl, hlsl, slang, and not wgsl/],
   ['--backend dawn --language msl', /not msl/],
   ['--language cg', /The languages are/],
+  ['--exclude matrx', /no feature "matrx"; did you mean matrix/],
   ['--count 0', /whole number/],
   ['--seed -1', /whole number/],
 ])('%s is bad usage', async (args, message) => {

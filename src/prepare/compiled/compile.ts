@@ -71,7 +71,7 @@ export async function throughCompiler(
       const { stage, entryPoint } = unit;
       if (!takes(compiler, stage)) throw new Unsupported(`${compiler.name} takes no ${stage} stage`);
       const variant = translation.variantFor?.(unit) ?? translation;
-      const code = await variant.run(unit, compilers);
+      const code = await variant.run((await variant.inputFor?.(unit, compilers)) ?? unit, compilers);
       return {
         ...{ stage, subgroup, language: to },
         file: `${file}.${compiler.name}.${extensionFor(to, stage)}`,

@@ -5,6 +5,7 @@ import type { Link } from '../pipeline.js';
 import { passingOf } from './passing.js';
 import {
   C_FAMILY,
+  cArray,
   cMatrix,
   cTyped,
   cVector,
@@ -40,6 +41,8 @@ function open(): Syntax {
       located && !isColor && !link?.port.implicit && `[[vk::location(${location})]]`,
       interpolation && !(sampling && interpolation === 'perspective') && INTERPOLATIONS[interpolation],
       sampling,
+      // Direct3D gives each column a register unless it is told otherwise, and the vertex buffer holds rows.
+      link?.role === 'attributes' && link.port.implicit && cArray(type).core.kind === 'matrix' && 'row_major',
       typed(type, name, link),
       builtIn ? ': SV_Position' : located && `: ${isColor ? 'SV_Target' : 'TEXCOORD'}${location}`,
     );
