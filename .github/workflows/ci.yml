@@ -69,7 +69,9 @@ jobs:
         run: .ci/run
       - name: Run the tests that need no Vulkan device
         if: ${{ !cancelled() && runner.os != 'Linux' }}
-        run: npm test -- test/base test/scene/ test/compare test/report/junit test/report/github test/cli/init
+        run: >-
+          npm test -- test/base test/scene/ test/compare test/report/junit test/report/github test/cli/init
+          test/cli/globs --exclude test/scene/false-passes.test.ts
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:

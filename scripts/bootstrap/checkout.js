@@ -69,7 +69,8 @@ function digestOf(root, files) {
   const hash = createHash('sha256');
   for (const file of files.sort()) {
     const { size, mtimeMs } = statSync(join(root, file));
-    hash.update(`${file} ${size} ${mtimeMs}\n`);
+    // A copy keeps its time only to the millisecond.
+    hash.update(`${file} ${size} ${Math.round(mtimeMs)}\n`);
   }
   return hash.digest('hex');
 }

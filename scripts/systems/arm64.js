@@ -54,7 +54,7 @@ const env = {
   VK_DRIVER_FILES: join(root, 'usr/share/vulkan/icd.d/lvp_icd.json'),
   VK_ADD_LAYER_PATH: join(root, 'usr/share/vulkan/explicit_layer.d'),
   INTERSTAGE_NO_SETUP: '1',
-  INTERSTAGE_TEST_SYSTEM: 'qemu',
+  INTERSTAGE_COMPILER_TIMEOUT: '600',
 };
 
 function task(name, args) {
@@ -63,4 +63,4 @@ function task(name, args) {
   return spawnSync('unshare', [...namespaces, ...command], { cwd: checkout, env, stdio: 'inherit' }).status;
 }
 
-await runAll(task, { scenes: ['--backend', 'dawn,vulkan,metal', '--timeout', '10m'], tests: TESTS });
+await runAll(task, { backends: 'dawn,vulkan,metal', tests: TESTS });

@@ -6,6 +6,12 @@ import { packagePath } from '../../dist/src/base/files.js';
 import { cacheDirectory, findProgram } from '../../dist/src/compilers/environment.js';
 import { BootstrapError } from '../bootstrap/checkout.js';
 
+/** The arguments of the command line, which choose tests. */
+export const CHOSEN = process.argv.slice(2);
+
+/** Milliseconds for one test. Every process is many times slower to start than on the machine itself. */
+const PATIENCE = 900_000;
+
 export function say(message) {
   console.error(`[${Math.round(process.uptime())} s] ${message}`);
 }
@@ -49,18 +55,19 @@ export async function makeOnce(folder, recipe, make) {
   writeFileSync(stamp, recipe);
 }
 
-/** A copy of the working tree, with the npm packages of another system. It is left for that system to build. */
+/** A copy of the working tree and its build, with the npm packages of another system. */
 export async function copyCheckout(work, os, cpu) {
   const checkout = join(work, 'checkout');
   mkdirSync(checkout, { recursive: true });
   for (const name of readdirSync(checkout)) {
-    if (!/^(node_modules|dist$)/.test(name)) rmSync(join(checkout, name), { recursive: true });
+    if (!name.startsWith('node_modules')) rmSync(join(checkout, name), { recursive: true });
   }
   const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
-  for (const file of execFileSync('git', listing, { cwd: packagePath(), encoding: 'utf8' }).split('\0')) {
+  const files = execFileSync('git', listing, { cwd: packagePath(), encoding: 'utf8' }).split('\0');
+  for (const file of [...files, 'dist']) {
     if (!file || !existsSync(packagePath(file))) continue;
     // With their times, by which the build knows that it is not stale.
-    cpSync(packagePath(file), join(checkout, file), { preserveTimestamps: true, dereference: true });
+    cpSync(packagePath(file), join(checkout, file), { preserveTimestamps: true, dereference: true, recursive: true });
   }
   const args = ['ci', `--os=${os}`, `--cpu=${cpu}`, '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
   await makeOnce(join(checkout, 'node_modules'), readFileSync(packagePath('package-lock.json'), 'utf8'), () =>
@@ -79,10 +86,10 @@ export function userEnvironment() {
  * Runs the scenes and then the tests, through `task(name, args)`, which gives an exit code. Arguments on the command
  * line go to Vitest, and then no scene is run.
  */
-export async function runAll(task, { scenes, tests = [] }) {
-  const chosen = process.argv.slice(2);
-  const steps =
-    chosen.length > 0 ? { tests: ['test', chosen] } : { scenes: ['gpu-test', scenes], tests: ['test', tests] };
+export async function runAll(task, { backends, tests }) {
+  const scenes = ['gpu-test', ['--backend', backends, '--timeout', '10m']];
+  const vitest = (args) => ['test', [`--testTimeout=${PATIENCE}`, `--hookTimeout=${PATIENCE}`, ...args]];
+  const steps = CHOSEN.length > 0 ? { tests: vitest(CHOSEN) } : { scenes, tests: vitest(tests) };
   for (const [title, [name, args]] of Object.entries(steps)) {
     say(`running the ${title}`);
     const status = await task(name, args);

@@ -10,7 +10,7 @@ import { findProgram } from '../../dist/src/compilers/environment.js';
 import { ensureSetUp } from '../../dist/src/compilers/setup/ensure.js';
 import { runnerEnvironment } from '../../dist/src/harness/runner-environment.js';
 import { BootstrapError } from '../bootstrap/checkout.js';
-import { copyCheckout, makeOnce, needPrograms, run, runAll, userEnvironment, workFolder } from './common.js';
+import { CHOSEN, copyCheckout, makeOnce, needPrograms, run, runAll, userEnvironment, workFolder } from './common.js';
 
 const NODE = 'nodejs=22';
 const CC = 'x86_64-w64-mingw32-gcc';
@@ -101,13 +101,15 @@ await ensureSetUp();
 await makeOnce(node, NODE, fetchNode);
 await makeBridges();
 const checkout = await copyCheckout(work, 'win32', 'x64');
+// A whole run also tries the build, as in a fresh clone.
+if (CHOSEN.length === 0) rmSync(join(checkout, 'dist'), { recursive: true });
 const { server, display } = await startDisplay();
 const env = wineEnvironment(display);
 try {
   await makeOnce(prefix, 'Windows 10', () => makePrefix(env));
   // Under Wine, Dawn finds the loader beside node.exe and not in System32.
   copyFileSync(join(prefix, 'drive_c/windows/system32/vulkan-1.dll'), join(node, 'vulkan-1.dll'));
-  await runAll((script, args) => npmRun(env, checkout, script, args), { scenes: ['--backend', 'dawn,vulkan'] });
+  await runAll((script, args) => npmRun(env, checkout, script, args), { backends: 'dawn,vulkan', tests: [] });
 } finally {
   // Ends whatever still runs in this prefix, and nothing else.
   await once(spawn('wineserver', ['--kill'], { env, stdio: 'ignore' }), 'exit');
