@@ -39,8 +39,11 @@ export function launchOf(backend: Backend, options: LaunchOptions): Launch {
 const SPARES = Symbol.for('interstage.spares');
 const spares: Map<string, ChildProcess> = Reflect.get(globalThis, SPARES) ?? new Map();
 
+/** Milliseconds to wait for the last words of a runner that has ended. */
+const LINGER = 5000;
+
 function start({ backend, environment, main, outputKept: _, ...options }: Launch): ChildProcess {
-  return fork(main ?? scriptPath(`runners/${backend}/main`), [JSON.stringify(options)], {
+  const child = fork(main ?? scriptPath(`runners/${backend}/main`), [JSON.stringify(options)], {
     env: environment,
     execArgv: [],
     serialization: 'advanced',
@@ -48,6 +51,12 @@ function start({ backend, environment, main, outputKept: _, ...options }: Launch
     detached: OWN_GROUP,
     ...NO_CONSOLE,
   });
+  // A process that it started may outlive it and keep its pipes open, as Wine's console host can.
+  const release = (): void => {
+    for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+    if (child.connected) child.disconnect();
+  };
+  return child.once('exit', () => setTimeout(release, LINGER).unref());
 }
 
 export function forkRunner(launch: Launch): ChildProcess {
