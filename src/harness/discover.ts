@@ -1,7 +1,7 @@
 // Which scenes a run takes.
 import { createHash } from 'node:crypto';
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { UserError } from '../base/errors.js';
 import { causeOf, displayPath } from '../base/files.js';
 import { SceneError } from '../scene/scene.js';
@@ -33,9 +33,9 @@ export function findFiles(paths: readonly string[], wanted: RegExp = SCENE_FILE)
       if (statSync(path).isDirectory()) search(path);
       else files.add(displayPath(path));
     } catch (error) {
-      throw new UserError(
-        `cannot read ${error instanceof Error && 'path' in error ? error.path : path}: ${causeOf(error)}`,
-      );
+      // It may be a folder further down. Windows' errors name the whole path.
+      const unread = error instanceof Error && 'path' in error ? String(error.path) : path;
+      throw new UserError(`cannot read ${resolve(unread) === resolve(path) ? path : unread}: ${causeOf(error)}`);
     }
   }
   return [...files].sort();
