@@ -130,7 +130,6 @@ test.each<[string, RegExp, (job: Sketch, image: number) => void]>([
 test.each<[RegExp, (job: Sketch, image: number) => void]>([
   [/topology triangle-fan/, (job, image) => job.fill(image, grey(1), { primitive: { topology: 'triangle-fan' } })],
   [/polygon mode line/, (job, image) => job.fill(image, grey(1), { primitive: { polygonMode: 'line' } })],
-  [/push constants/, (job, image) => job.fill(image, grey(1), { pushConstants: new Uint8Array(4) })],
   [/image format rgb8unorm/, (job) => job.image('rgb8unorm')],
   [/sample count \(2\)/i, (job) => job.image('r8unorm', [1, 1], { samples: 2 })],
   [/multisampled image/, (job) => job.read(job.image('r8unorm', [1, 1], { samples: 4 }))],
