@@ -19,7 +19,8 @@ const [wanted, jobs, timeout] = [numbers.disturbances, numbers.jobs, numbers.tim
 const SCENES_PER_DISTURBANCE = 8;
 const LARGEST_ROUND = 800;
 /** Windows cannot stop a process without ending it. */
-const STALL_EVERY = process.platform === 'win32' ? Number.POSITIVE_INFINITY : 10;
+const CAN_STALL = process.platform !== 'win32';
+const STALL_EVERY = 10;
 
 let state = Number(numbers.seed);
 function random(below) {
@@ -43,7 +44,7 @@ function disturb() {
   if (victims.length === 0 || disturbed.size >= wanted) return;
   const victim = victims[random(victims.length)];
   disturbed.add(victim);
-  const stall = disturbed.size % STALL_EVERY === 3;
+  const stall = CAN_STALL && disturbed.size % STALL_EVERY === 3;
   victim.kill(stall ? 'SIGSTOP' : 'SIGKILL');
   totals[stall ? 'stalls' : 'kills']++;
 }

@@ -11,8 +11,12 @@ import { copyCheckout, makeOnce, needPrograms, runAll, userEnvironment, workFold
 const CXX = 'aarch64-linux-gnu-g++';
 const PACKAGES = ['nodejs', ...PARTS.map((part) => OFFERS[part].debian)];
 
-/** The others run the same JavaScript on any processor, and would take hours here. */
-const TESTS = ['test/runners/', 'test/compilers/languages.test.ts', 'test/compare/'];
+/** Those of native calls. The others run the same JavaScript on any processor, and would take hours here. */
+const TESTS = [
+  ...['conformance', 'vulkan', 'metal/strictness', 'metal/argument-buffers'].map((name) => `test/runners/${name}`),
+  'test/compilers/languages',
+  'test/compare/compare',
+];
 
 /**
  * Has the kernel start arm64 programs with "$1", and then runs the rest. In new user and mount namespaces this changes

@@ -16,6 +16,16 @@ const NODE = 'nodejs=22';
 const CC = 'x86_64-w64-mingw32-gcc';
 const COMPILERS = ['glslc', 'spirv-as', 'spirv-dis', 'spirv-link', 'spirv-opt', 'spirv-val', 'spirv-cross'];
 
+/** Those of files, paths, processes, tools and native calls. The others run the same JavaScript on any system. */
+const TESTS = [
+  ...['amber', 'api', 'base', 'captures', 'cli', 'compare', 'compilers', 'harness', 'report', 'scene', 'scenes'].map(
+    (folder) => `test/${folder}/`,
+  ),
+  ...['conformance', 'dawn', 'vulkan'].map((name) => `test/runners/${name}`),
+  // Its compilers are `sed` and `cat`.
+  '--exclude=test/harness/compilers.test.ts',
+];
+
 const work = workFolder('windows');
 const [node, bridges, prefix] = ['node', 'bridges', 'prefix'].map((name) => join(work, name));
 const windowsPath = (path) => `Z:${path.replaceAll('/', '\\')}`;
@@ -109,7 +119,7 @@ try {
   await makeOnce(prefix, 'Windows 10', () => makePrefix(env));
   // Under Wine, Dawn finds the loader beside node.exe and not in System32.
   copyFileSync(join(prefix, 'drive_c/windows/system32/vulkan-1.dll'), join(node, 'vulkan-1.dll'));
-  await runAll((script, args) => npmRun(env, checkout, script, args), { backends: 'dawn,vulkan', tests: [] });
+  await runAll((script, args) => npmRun(env, checkout, script, args), { backends: 'dawn,vulkan', tests: TESTS });
 } finally {
   // Ends whatever still runs in this prefix, and nothing else.
   await once(spawn('wineserver', ['--kill'], { env, stdio: 'ignore' }), 'exit');

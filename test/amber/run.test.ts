@@ -5,6 +5,7 @@ import { encodePng } from '../../src/compare/png.js';
 import { Harness } from '../../src/harness/harness.js';
 import { verdictOn } from '../../src/harness/judge.js';
 import type { Backend } from '../../src/job/runner.js';
+import { BACKENDS_HERE } from '../support/platform.js';
 import { COMPUTE, FILES, FOLDER, scratchFolder } from './support.js';
 
 const put = scratchFolder();
@@ -28,7 +29,7 @@ function open(backend: Backend) {
       .catch(verdictOn);
 }
 
-describe.each(['dawn', 'metal'] as const)('on %s', (backend) => {
+describe.each(BACKENDS_HERE.filter((each) => each !== 'vulkan'))('on %s', (backend) => {
   const run = open(backend);
 
   test.each(FILES)('%s', async (name) => {

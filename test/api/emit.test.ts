@@ -8,6 +8,7 @@ import { stageOf } from '../../src/compilers/language.js';
 import { check, legalize, reflect } from '../../src/index.js';
 import { program, folderWith as programsWith, putOnPath } from '../compilers/support.js';
 import { folderWith, glsl } from '../support/pipelines.js';
+import { BACKENDS_HERE } from '../support/platform.js';
 
 const SOURCES = {
   // Each covers the top left pixel of four, with the ramp's values 4 and 8 and two varyings.
@@ -42,36 +43,36 @@ const SOURCES = {
   },
 };
 
-test.each([
-  ['wgsl', 'dawn'],
-  ['spirv', 'vulkan'],
-  ['glsl', 'vulkan'],
-  ['msl', 'metal'],
-])('--emit %s draws on %s', (language, backend) => {
-  const { interstage, write, path } = folderWith();
-  for (const [name, files] of Object.entries(SOURCES)) {
-    for (const [file, text] of Object.entries(files)) write(join(name, file), text);
-    const inputs = Object.keys(files).map((file) => join(name, file));
-    const target = name === 'WGSL' ? 'webgpu' : 'vulkan';
-    expect(
-      interstage('legalize', ...inputs, '--target', target, '--emit', language, '--out-dir', `${name}/out`),
-    ).toMatchObject({ status: 0 });
-    const shaders = readdirSync(join(path, name, 'out')).map((file) => `${name}/out/${file}`);
-    const clipY = name === 'HLSL' && language === 'spirv' ? 'up' : undefined;
-    const scene = {
-      buffers: { ramp: { type: 'f32', data: [...Array(12).keys()] } },
-      images: { color: { format: 'rgba8unorm', size: [2, 2] } },
-      steps: [
-        { draw: { shaders, targets: ['color'], vertices: 3, clipY, bind: [{ binding: 0, buffer: 'ramp' }] } },
-        { expect: { image: 'color', color: [4, 8, 30, 40], rect: [0, 0, 1, 1] } },
-        { expect: { image: 'color', color: [0, 0, 0, 0], rect: [0, 1, 2, 1] } },
-      ],
-    };
-    write(`${name}.scene.yaml`, JSON.stringify(scene));
-  }
-  const { results } = JSON.parse(interstage('run', '.', '--backend', backend, '--reporter', 'json').stdout);
-  expect(results.map(({ status, message }) => `${status} ${message ?? ''}`.trim())).toEqual(['pass', 'pass', 'pass']);
-});
+const EMITTED = Object.entries({ wgsl: 'dawn', spirv: 'vulkan', glsl: 'vulkan', msl: 'metal' });
+
+test.each(EMITTED.filter(([, backend]) => BACKENDS_HERE.includes(backend)))(
+  '--emit %s draws on %s',
+  (language, backend) => {
+    const { interstage, write, path } = folderWith();
+    for (const [name, files] of Object.entries(SOURCES)) {
+      for (const [file, text] of Object.entries(files)) write(join(name, file), text);
+      const inputs = Object.keys(files).map((file) => join(name, file));
+      const target = name === 'WGSL' ? 'webgpu' : 'vulkan';
+      expect(
+        interstage('legalize', ...inputs, '--target', target, '--emit', language, '--out-dir', `${name}/out`),
+      ).toMatchObject({ status: 0 });
+      const shaders = readdirSync(join(path, name, 'out')).map((file) => `${name}/out/${file}`);
+      const clipY = name === 'HLSL' && language === 'spirv' ? 'up' : undefined;
+      const scene = {
+        buffers: { ramp: { type: 'f32', data: [...Array(12).keys()] } },
+        images: { color: { format: 'rgba8unorm', size: [2, 2] } },
+        steps: [
+          { draw: { shaders, targets: ['color'], vertices: 3, clipY, bind: [{ binding: 0, buffer: 'ramp' }] } },
+          { expect: { image: 'color', color: [4, 8, 30, 40], rect: [0, 0, 1, 1] } },
+          { expect: { image: 'color', color: [0, 0, 0, 0], rect: [0, 1, 2, 1] } },
+        ],
+      };
+      write(`${name}.scene.yaml`, JSON.stringify(scene));
+    }
+    const { results } = JSON.parse(interstage('run', '.', '--backend', backend, '--reporter', 'json').stdout);
+    expect(results.map(({ status, message }) => `${status} ${message ?? ''}`.trim())).toEqual(['pass', 'pass', 'pass']);
+  },
+);
 
 test('WGSL keeps its bindings, and says where the sampler of a combined image went', async () => {
   const shader = glsl(
@@ -134,7 +135,8 @@ test('the MSL that SPIRV-Cross writes for the shaders of the scenes is read', as
     const file = packagePath('scenes', name);
     for (const { code, entry } of await compilers.compile({
       file,
-      defines: { FACTOR: '1', TYPE: 'vec4', VALUE: '1' },
+      // In HLSL, VALUE is also a semantic.
+      defines: { FACTOR: '1', TYPE: 'vec4', ...(!name.endsWith('.hlsl') && { VALUE: '1' }) },
     })) {
       const options = {
         to: 'msl',

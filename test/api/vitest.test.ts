@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { packagePath } from '../../src/base/files.js';
 import { folderWith, plainScene } from '../harness/support.js';
+import { withLinks } from '../support/platform.js';
 
 const ADAPTER = JSON.stringify(pathToFileURL(packagePath('dist/src/api/vitest.js')));
 
@@ -34,7 +35,7 @@ function runVitest(body) {
   return { status, output: stdout + stderr, tests: assertionResults.map((each) => `${each.title} ${each.status}`) };
 }
 
-test('each scene on each backend is a test, and a failure points into the scene', () => {
+withLinks('each scene on each backend is a test, and a failure points into the scene', () => {
   const { status, output, tests } = runVitest(
     `testScenes('scenes', { backends: ['dawn', 'vulkan'], outputDir: 'out' });`,
   );
@@ -49,7 +50,7 @@ test('each scene on each backend is a test, and a failure points into the scene'
   expect(output).toContain('❯ scenes/wrong.scene.yaml:3:1');
 });
 
-test('with no device at all, the suite fails and does not merely skip', () => {
+withLinks('with no device at all, the suite fails and does not merely skip', () => {
   const { status, output } = runVitest(`testScenes('scenes/fine.scene.yaml', { device: 'no such device' });`);
   expect([status, output]).toEqual([1, expect.stringContaining('vulkan is not available')]);
 });

@@ -6,6 +6,7 @@ import { configuredCompiler } from '../../src/compilers/configured.js';
 import { isCrashCode } from '../../src/compilers/crash.js';
 import { folderWith } from '../compilers/support.js';
 import { actAs } from '../support/platform.js';
+import { sweepIn } from '../sweep/support.js';
 
 vi.mock('node:fs', async (original) => {
   const fs = await original();
@@ -37,4 +38,13 @@ test('a configured compiler is found by its path less `.exe`, so one configurati
   await expect(compiler.version()).rejects.toThrow('there is no such program');
   actAs('win32');
   await expect(compiler.version()).resolves.toBe('unknown');
+});
+
+test('a configured compiler needs no shell and no POSIX tool', async () => {
+  const command = [process.execPath, 'my tools/copy.cjs', '{input}', '{output}'];
+  const at = folderWith({
+    'interstage.config.yaml': JSON.stringify({ compilers: { copy: { command, from: 'wgsl', to: 'wgsl' } } }),
+    'my tools/copy.cjs': "require('node:fs').copyFileSync(process.argv[2], process.argv[3]);",
+  });
+  expect(await sweepIn(at(), '--compiler copy --count 2')).toMatchObject({ code: 0, passed: 2, findings: [] });
 });

@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { range } from '../../src/base/collections.js';
 import { cli, eventually, folderWith, plainScene, startCli, statusesOf } from '../harness/support.js';
+import { withLayers } from '../support/platform.js';
 
 const VULKAN = ['--backend', 'vulkan', '--no-validation'];
 const scene = (cue, more = {}) => JSON.stringify({ ...plainScene(cue), ...more });
@@ -126,7 +127,7 @@ test('--watch runs again the scene whose included file appears or changes, and n
   await eventually(totals).toEqual(['1 passed, 1 in error', '0 passed, 1 failed', '1 passed']);
 });
 
-test('doctor tries each backend, and says what to do about a lack', async () => {
+withLayers('doctor tries each backend, and says what to do about a lack', async () => {
   const { code, stdout } = await cli(['doctor', '--json']);
   const passes = { report: { validation: true }, checks: [{ status: 'pass' }, { status: 'pass' }] };
   const { backends, tools } = JSON.parse(stdout);

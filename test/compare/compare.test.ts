@@ -8,6 +8,7 @@ import { scalarLayout } from '../../src/compare/fields.js';
 import { readPng } from '../../src/compare/png.js';
 import { texelLayout } from '../../src/job/formats.js';
 import { folderWith } from '../compilers/support.js';
+import { withLinks } from '../support/platform.js';
 
 const [NAN, INFINITY] = [Number.NaN, Number.POSITIVE_INFINITY];
 
@@ -139,7 +140,7 @@ describe('images', () => {
     expect((await judge(picture(at, { size: [2, 3, 1] }), [pixels()])).message).toContain('2x3, but a.png is 3x2');
   });
 
-  test('an update writes nothing outside the folder, by a path or by a link', async () => {
+  withLinks('an update writes nothing outside the folder, by a path or by a link', async () => {
     const at = folderWith({ 'images/keep': '', 'outside/keep': '' });
     symlinkSync(at('outside'), at('images/link'), 'junction');
     for (const file of ['../outside/a.png', at('outside/a.png'), 'link/a.png', 'link/deeper/a.png']) {

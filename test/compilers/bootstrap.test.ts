@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { ensureBuilt } from '../../scripts/bootstrap/checkout.js';
 import { hasOperand, restoreFlags } from '../../scripts/bootstrap/npm-flags.js';
 import { packagePath } from '../../src/base/files.js';
+import { withLinks } from '../support/platform.js';
 import { folderWith } from './support.js';
 
 const { options } = new Command()
@@ -48,7 +49,7 @@ test("a flag's value is no path", () => {
   ).toEqual([false, true]);
 });
 
-test('the build runs when it is missing or stale, and only then', async () => {
+withLinks('the build runs when it is missing or stale, and only then', async () => {
   const at = folderWith({
     'package.json': '{}',
     'package-lock.json': '{}',

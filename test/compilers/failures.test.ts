@@ -10,7 +10,7 @@ const cross = () =>
 test.each([
   ['process.abort()', /^a\.vert: spirv-cross crashed \(\w+\)/],
   ['console.error("no"); process.exit(1)', 'a.vert: no'],
-  ['process.exit(3)', 'a.vert: spirv-cross exited with 3 and no message'],
+  ['process.exit(2)', 'a.vert: spirv-cross exited with 2 and no message'],
   ['', 'a.vert: spirv-cross reported success and wrote nothing'],
 ])('a program that does %j gives a clear error', async (body, message) => {
   putOnPath(folderWith(program('spirv-cross', body))('bin'));
@@ -37,7 +37,7 @@ test('a hang in the library costs one shader', async () => {
   const stuck = compilers.compile({ file: 'stuck.frag', content: fragment('1', `${macros}#define M40\nM0`) });
   setVariable('INTERSTAGE_COMPILER_TIMEOUT', undefined);
   const after = listings({ file: 'a.frag', content: fragment('0.625') });
-  await expect(stuck).rejects.toThrow(/^stuck\.frag: shaderc hung: it was stopped after 0.5 s/);
+  await expect(stuck).rejects.toThrow(/^stuck\.frag: (shaderc|glslc) hung: it was stopped after 0.5 s/);
   expect((await after)[0]).toContain('0.625');
 });
 

@@ -56,32 +56,36 @@ test.each([
   expect(listing).toContain('OpConstant %float 3');
 });
 
-test('pasted MSL headers give the tokens that the C++ preprocessor gives', async () => {
-  const HEADERS = 5;
-  const STYLES = [once, guarded, (_, text) => guarded('shared', text), (_, text) => text];
-  const statement = fc.tuple(fc.nat(5), fc.nat(HEADERS), fc.nat(HEADERS));
-  const file = fc.tuple(fc.constantFrom(...STYLES), fc.array(statement, { minLength: 2, maxLength: 4 }));
-  const files = {};
-  const samples = fc.sample(fc.array(file, { minLength: HEADERS, maxLength: HEADERS }), { seed: 1, numRuns: 60 });
-  for (const [sample, headers] of samples.entries()) {
-    for (const [index, [style, statements]] of headers.entries()) {
-      const later = (pick) => (index + 1 < HEADERS ? include(index + 1 + (pick % (HEADERS - index - 1))) : '');
-      const lines = statements.map(([kind, a, b]) => {
-        if (kind < 2) return `#if ${kind}\n${later(a)}#else\n${later(b)}#endif\n`;
-        return kind === 2 && a === 0 ? `#undef H${b}\n` : later(a);
-      });
-      files[`${sample}/${index}.h`] = style(index, `${lines.join('')}token${index}\n`);
+// Windows has no `c++`.
+test.skipIf(process.platform === 'win32')(
+  'pasted MSL headers give the tokens that the C++ preprocessor gives',
+  async () => {
+    const HEADERS = 5;
+    const STYLES = [once, guarded, (_, text) => guarded('shared', text), (_, text) => text];
+    const statement = fc.tuple(fc.nat(5), fc.nat(HEADERS), fc.nat(HEADERS));
+    const file = fc.tuple(fc.constantFrom(...STYLES), fc.array(statement, { minLength: 2, maxLength: 4 }));
+    const files = {};
+    const samples = fc.sample(fc.array(file, { minLength: HEADERS, maxLength: HEADERS }), { seed: 1, numRuns: 60 });
+    for (const [sample, headers] of samples.entries()) {
+      for (const [index, [style, statements]] of headers.entries()) {
+        const later = (pick) => (index + 1 < HEADERS ? include(index + 1 + (pick % (HEADERS - index - 1))) : '');
+        const lines = statements.map(([kind, a, b]) => {
+          if (kind < 2) return `#if ${kind}\n${later(a)}#else\n${later(b)}#endif\n`;
+          return kind === 2 && a === 0 ? `#undef H${b}\n` : later(a);
+        });
+        files[`${sample}/${index}.h`] = style(index, `${lines.join('')}token${index}\n`);
+      }
     }
-  }
-  const at = folderWith(files);
-  const tokensOf = (input, cwd) =>
-    execFileSync('c++', ['-E', '-P', '-w', '-x', 'c++', '-'], { input, cwd, encoding: 'utf8' }).match(/\w+/g);
-  for (const sample of samples.keys()) {
-    const content = range(HEADERS).map(include).join('');
-    const [{ code }] = await compilers.compile({ file: at(`${sample}/a.metal`), content });
-    expect(tokensOf(code, at())).toEqual(tokensOf(content, at(`${sample}`)));
-  }
-});
+    const at = folderWith(files);
+    const tokensOf = (input, cwd) =>
+      execFileSync('c++', ['-E', '-P', '-w', '-x', 'c++', '-'], { input, cwd, encoding: 'utf8' }).match(/\w+/g);
+    for (const sample of samples.keys()) {
+      const content = range(HEADERS).map(include).join('');
+      const [{ code }] = await compilers.compile({ file: at(`${sample}/a.metal`), content });
+      expect(tokensOf(code, at())).toEqual(tokensOf(content, at(`${sample}`)));
+    }
+  },
+);
 
 test('for a compiler that reads the files itself, includes outside conditionals are counted beforehand', () => {
   const check = (at, pragmaOnce = false) =>

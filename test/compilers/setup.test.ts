@@ -9,11 +9,11 @@ import { install } from '../../src/compilers/setup/install.js';
 import { findPart, missingParts, PARTS } from '../../src/compilers/setup/parts.js';
 import { remedyFor } from '../../src/compilers/setup/remedy.js';
 import { runnerEnvironment } from '../../src/harness/runner-environment.js';
-import { actAs } from '../support/platform.js';
+import { actAs, withLayers } from '../support/platform.js';
 import { machine, OLD_CACHE } from './machine.js';
 import { folderWith, program, setVariable } from './support.js';
 
-test('this machine has every tool, and each compiler states a version', async () => {
+withLayers('this machine has every tool, and each compiler states a version', async () => {
   const tools = await describeTools();
   const usual = tools.filter(({ name }) => !['Tint', 'vkd3d'].includes(name));
   expect(usual.filter(({ remedy }) => remedy)).toEqual([]);

@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
@@ -9,7 +10,8 @@ export const compilers = createCompilers({ cache: false });
 /** Writes the files in a new folder, and returns a function from a name to its path. */
 export function folderWith(files: Record<string, string | Uint8Array> = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'shaders é '));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  // On Windows a process that has just ended may hold its working folder a little longer.
+  onTestFinished(() => rm(folder, { recursive: true, force: true, maxRetries: 20 }));
   const at = (name = '') => join(folder, name);
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(at(name)), { recursive: true });

@@ -1,6 +1,7 @@
 // The same jobs on every backend, below the translators: each runner gets shaders in its own language.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { Backend } from '../../src/job/runner.js';
+import { BACKENDS_HERE, withLayers } from '../support/platform.js';
 import { type Bench, openBench } from './conformance/bench.js';
 import { JOBS } from './conformance/jobs.js';
 import { bytesOf, grey, Sketch } from './conformance/sketch.js';
@@ -12,7 +13,7 @@ const LACKS: Partial<Record<Backend, Record<string, RegExp>>> = {
   metal: {},
 };
 
-describe.each(Object.keys(LACKS) as Backend[])('%s', (backend) => {
+describe.each(BACKENDS_HERE)('%s', (backend) => {
   let bench: Bench;
   beforeAll(async () => {
     bench = await openBench(backend);
@@ -28,7 +29,8 @@ describe.each(Object.keys(LACKS) as Backend[])('%s', (backend) => {
     );
   });
 
-  test('a refused draw is named and left out, each time, and the rest still run', async () => {
+  const validated = backend === 'vulkan' ? withLayers : test;
+  validated('a refused draw is named and left out, each time, and the rest still run', async () => {
     const job = new Sketch();
     const image = job.image('r8unorm', [1, 1]);
     job.fill(image, grey(1));

@@ -4,6 +4,7 @@ import { Harness } from '../../src/harness/harness.js';
 import type { Stage } from '../../src/interface/module.js';
 import type { Job } from '../../src/job/job.js';
 import type { Script, ScriptCommand, ScriptDispatch, ScriptDraw } from '../../src/prepare/script.js';
+import { UNDER_WINE, withLayers } from '../support/platform.js';
 
 const SYNCHRONIZATION = { VK_KHRONOS_VALIDATION_VALIDATE_SYNC: 'true' };
 const LEVEL = { image: 0, mipLevel: 0, aspect: 'color' } as const;
@@ -73,7 +74,7 @@ describe('with validation', () => {
   afterAll(() => harness.close());
   const run = (script: Script, edit?: (job: Job) => Job) => runOn(harness, script, edit);
 
-  test('the report says that the layers are on, and has the features and limits', () => {
+  withLayers('the report says that the layers are on, and has the features and limits', () => {
     const { validation, features, limits, candidates, device } = harness.report;
     expect(validation).toBe(true);
     expect(features).toContain('maintenance4');
@@ -169,10 +170,13 @@ describe('with validation', () => {
     });
   });
 
-  test.each([
-    ['maxComputeWorkGroupInvocations', compute(`layout(local_size_x = 1024, local_size_y = 64) in; ${STORE}`)],
+  const SEEN_BY_LAYERS = [
     ['maxComputeWorkGroupSize', compute(`layout(local_size_x_id = 0) in; ${STORE}`, { constants: { 0: 1 << 20 } })],
     ['maxComputeSharedMemorySize', compute('shared uint big[1 << 22]; void main() { result[0] = big[result[1]]; }')],
+  ];
+  test.each([
+    ['maxComputeWorkGroupInvocations', compute(`layout(local_size_x = 1024, local_size_y = 64) in; ${STORE}`)],
+    ...(UNDER_WINE ? [] : SEEN_BY_LAYERS),
     ['maxComputeWorkGroupCount[2]', compute(STORE, { groups: [1, 1, 2 ** 32 - 1] })],
     [
       'minStorageBufferOffsetAlignment',
@@ -189,7 +193,7 @@ describe('with validation', () => {
     expect(await run(compute(STORE))).toEqual(done(words(7)));
   });
 
-  test('an invalid module is refused however often it comes, and never runs', async () => {
+  withLayers('an invalid module is refused however often it comes, and never runs', async () => {
     // With a bound of 1, every id is out of range.
     const spoil = (job: Job) => ({
       ...job,
@@ -205,7 +209,7 @@ describe('with validation', () => {
     expect(await run(compute(STORE), translated)).toMatchObject({ kind: 'unsupported' });
   });
 
-  test("an error in binding is its command's, and leaves the next job clean", async () => {
+  withLayers("an error in binding is its command's, and leaves the next job clean", async () => {
     const script = compute(STORE, { bind: [{ set: 0, binding: 0, descriptors: [{ buffer: 0, size: 64 }] }] });
     const rejections = [{ command: 0, message: expect.stringContaining('VUID-VkDescriptorBufferInfo-range-00342') }];
     expect(await run(script)).toMatchObject({ kind: 'done', rejections: expect.arrayContaining(rejections) });
@@ -254,7 +258,10 @@ test.each([
 
 test.each([
   [{ device: 'no such device' }, /no device matches "no such device"; there are: \w/],
-  [{ environment: { VK_DRIVER_FILES: 'absent.json' } }, /no Vulkan driver works here.*interstage setup/],
+  // Wine's loader does not read a Windows program's variables.
+  ...(UNDER_WINE
+    ? []
+    : [[{ environment: { VK_DRIVER_FILES: 'absent.json' } }, /no Vulkan driver works here.*interstage setup/]]),
 ])('%j gives no runner, and says why', async (options, reason) => {
   await expect(Harness.open('vulkan', options)).rejects.toThrow(reason);
 });

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { readPng } from '../../src/compare/png.js';
 import { openSession, runScenes } from '../../src/index.js';
 import { folderWith, setVariable } from '../compilers/support.js';
+import { withLinks } from '../support/platform.js';
 
 let session: Awaited<ReturnType<typeof openSession>>;
 beforeAll(async () => {
@@ -218,7 +219,7 @@ describe('--update', () => {
     expect([...(await readPng(at('expected-images/a.png'))).samples16]).toEqual([1234, 0, 0, 65535]);
   });
 
-  test('writes nothing through a linked expected-images', async () => {
+  withLinks('writes nothing through a linked expected-images', async () => {
     const at = folderWith({ 'received/a.scene.yaml': image('r8unorm', '', 'matches: a.png'), 'mine/keep': '' });
     symlinkSync(at('mine'), at('received/expected-images'), 'junction');
     expect((await update(at('received/a.scene.yaml'))).message).toContain('must be a folder, not a link');

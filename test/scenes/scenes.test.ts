@@ -3,8 +3,8 @@ import { packagePath } from '../../src/base/files.js';
 import { readPng } from '../../src/compare/png.js';
 import { findFiles } from '../../src/harness/discover.js';
 import { runSuite } from '../../src/harness/suite.js';
-import { BACKENDS } from '../../src/job/runner.js';
 import { sceneFrom } from '../../src/scene/load.js';
+import { BACKENDS_HERE, UNDER_WINE, withLayers } from '../support/platform.js';
 import { PICTURES } from './pictures.js';
 
 const scenesIn = (...folders) => findFiles(folders.map((folder) => packagePath('scenes', folder)));
@@ -41,7 +41,9 @@ const FAULTY = {
   accepted: { images: CORNER.images, steps: [{ draw: { ...CORNER.draw, rejected: '.' } }] },
 };
 
-describe.each(BACKENDS)('on %s', (backend) => {
+const VALIDATED = BACKENDS_HERE.filter((each) => each !== 'vulkan' || !UNDER_WINE);
+
+describe.each(VALIDATED)('on %s', (backend) => {
   test('every scene passes with validation on', async () => {
     const scenes = backend === 'vulkan' ? [...shared, ...scenesIn('vulkan')] : shared;
     const { results, backends } = await runSuite(scenes, { backends: [backend], jobs: 1 });
@@ -72,24 +74,27 @@ describe.each(BACKENDS)('on %s', (backend) => {
   });
 });
 
-test.each(['dawn', 'vulkan'])('on %s, a refusal at the time of the call belongs to its step', async (backend) => {
-  const body = 'layout(binding = 0) buffer B { uint n; }; layout(binding = 1) uniform usampler2D t;';
-  const shaders = [glsl('a.comp', `${body} void main() { n = 1u + texelFetch(t, ivec2(0), 0).x; }`)];
-  const store = { shaders: [STORE], bind: [{ binding: 0, buffer: 'numbers' }] };
-  const refused = {
-    shaders,
-    bind: [...store.bind, { binding: 1, image: 'color', sampler: 'plain' }],
-    rejected: 'uint',
-  };
-  const steps = [{ dispatch: refused }, stored(0), { dispatch: store }, stored(7)];
-  const load = (file) =>
-    sceneFrom({ buffers: numbers, images: CORNER.images, samplers: { plain: {} }, steps }, { file });
-  expect((await runSuite(['a'], { backends: [backend], load })).results).toMatchObject([
-    { status: 'pass', message: '' },
-  ]);
-});
+test.each(VALIDATED.filter((each) => each !== 'metal'))(
+  'on %s, a refusal at the time of the call belongs to its step',
+  async (backend) => {
+    const body = 'layout(binding = 0) buffer B { uint n; }; layout(binding = 1) uniform usampler2D t;';
+    const shaders = [glsl('a.comp', `${body} void main() { n = 1u + texelFetch(t, ivec2(0), 0).x; }`)];
+    const store = { shaders: [STORE], bind: [{ binding: 0, buffer: 'numbers' }] };
+    const refused = {
+      shaders,
+      bind: [...store.bind, { binding: 1, image: 'color', sampler: 'plain' }],
+      rejected: 'uint',
+    };
+    const steps = [{ dispatch: refused }, stored(0), { dispatch: store }, stored(7)];
+    const load = (file) =>
+      sceneFrom({ buffers: numbers, images: CORNER.images, samplers: { plain: {} }, steps }, { file });
+    expect((await runSuite(['a'], { backends: [backend], load })).results).toMatchObject([
+      { status: 'pass', message: '' },
+    ]);
+  },
+);
 
-test('a validation error fails a scene whose picture is right', async () => {
+withLayers('a validation error fails a scene whose picture is right', async () => {
   const unwritten =
     'layout(location = 5) in vec4 v; layout(location = 0) out vec4 c; void main() { c = vec4(0, v.yzw); }';
   const draw = { ...CORNER.draw, shaders: [CORNER.draw.shaders[0], glsl('a.frag', unwritten)] };

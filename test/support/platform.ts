@@ -1,4 +1,16 @@
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished, test, vi } from 'vitest';
+import { BACKEND_TRAITS } from '../../src/backends/backends.js';
+import { BACKENDS } from '../../src/job/runner.js';
+
+/** Windows has neither Metal nor its stand-in. */
+export const BACKENDS_HERE = BACKENDS.filter(
+  (backend) => BACKEND_TRAITS[backend].platforms?.includes(process.platform) ?? true,
+);
+
+/** `npm run test:windows` sets it. There Vulkan has no validation layers, and a folder can have no link. */
+export const UNDER_WINE = process.env.INTERSTAGE_TEST_SYSTEM === 'wine';
+export const withLayers = test.skipIf(UNDER_WINE);
+export const withLinks = test.skipIf(UNDER_WINE);
 
 /** Makes `process.platform` name this system until the test ends. */
 export function actAs(platform: NodeJS.Platform) {
