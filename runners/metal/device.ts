@@ -12,6 +12,7 @@ export interface Limits extends Readonly<Record<string, number>> {
   readonly maxTextureBufferWidth: number;
   readonly maxColorAttachments: number;
   readonly maxVertexAttributes: number;
+  readonly maxTessellationFactor: number;
   readonly maxBuffers: number;
   readonly maxTextures: number;
   readonly maxSamplers: number;
@@ -59,6 +60,7 @@ function limitsOf(device: Id<'MTLDevice'>, families: readonly string[]): Limits 
     maxTextureBufferWidth: 2 ** 26,
     maxColorAttachments: 8,
     maxVertexAttributes: 31,
+    maxTessellationFactor: families.includes('Apple5') || families.includes('Mac2') ? 64 : 16,
     maxBuffers: 31,
     maxTextures: 128,
     maxSamplers: 16,
@@ -93,7 +95,7 @@ export function openGpu(library: MetalLibrary, pattern: string | undefined): Gpu
 type Encoder = Id<'MTLRenderCommandEncoder'> | Id<'MTLComputeCommandEncoder'> | Id<'MTLBlitCommandEncoder'>;
 
 /** Encodes one pass into a command buffer of its own, and waits until the device has run it. */
-export function submit<E extends Encoder>(
+function submit<E extends Encoder>(
   { queue }: Gpu,
   begin: (commands: Id<'MTLCommandBuffer'>) => E,
   encode: (encoder: E) => void,
@@ -117,6 +119,10 @@ export function submit<E extends Encoder>(
 
 export function blit(gpu: Gpu, encode: (encoder: Id<'MTLBlitCommandEncoder'>) => void): void {
   submit(gpu, (commands) => commands.send('blitCommandEncoder'), encode);
+}
+
+export function compute(gpu: Gpu, encode: (encoder: Id<'MTLComputeCommandEncoder'>) => void): void {
+  submit(gpu, (commands) => commands.send('computeCommandEncoder'), encode);
 }
 
 export function render(

@@ -2,32 +2,21 @@ import type { Dispatch, Triple } from '../../src/job/job.js';
 import { required, Unsupported } from '../../src/job/runner.js';
 import { alignUp } from '../common/layout.js';
 import { Bindings } from './bindings.js';
-import { submit } from './device.js';
+import { compute } from './device.js';
 import { kernelEncoder } from './encoders.js';
 import type { Functions } from './functions.js';
 import type { Resources } from './resources.js';
+import { checkThreads, computePipeline, sizeOf } from './threadgroups.js';
 
 const THREADGROUP_ALIGNMENT = 16;
-
-const sizeOf = ([width, height, depth]: Triple): Record<'width' | 'height' | 'depth', number> => ({
-  width,
-  height,
-  depth,
-});
 
 export function dispatch(resources: Resources, functions: Functions, command: Dispatch): void {
   const { gpu } = resources;
   const { groups, workgroupSize = [1, 1, 1], threadgroupMemory = [] } = command;
   const stage = required(command.stages[0], "a dispatch's stage");
   const kernel = functions.get(stage, 'Kernel');
-  const pipeline = gpu.device.send('newComputePipelineStateWithFunction:error:', kernel);
-
-  const mostThreads = pipeline.send('maxTotalThreadsPerThreadgroup');
-  if (workgroupSize[0] * workgroupSize[1] * workgroupSize[2] > mostThreads) {
-    throw new Unsupported(
-      `a threadgroup of ${workgroupSize.join(' by ')} is past this kernel's ${mostThreads} threads`,
-    );
-  }
+  const pipeline = computePipeline(gpu, kernel);
+  checkThreads(workgroupSize, pipeline.send('maxTotalThreadsPerThreadgroup'), 'kernel');
   const lengths = threadgroupMemory.map(({ index, size }) => [alignUp(size, THREADGROUP_ALIGNMENT), index] as const);
   const mostBytes = gpu.report.limits.maxThreadgroupMemoryLength;
   if (lengths.reduce((sum, [length]) => sum + length, 0) > mostBytes) {
@@ -40,16 +29,12 @@ export function dispatch(resources: Resources, functions: Functions, command: Di
   const readsRegion = /\bgrid_(origin|size)\b/.test(String(resources.job.shaders[stage.shader]?.code));
   const threads: Triple = [groups[0] * workgroupSize[0], groups[1] * workgroupSize[1], groups[2] * workgroupSize[2]];
   const bindings = new Bindings(resources, command);
-  submit(
-    gpu,
-    (commands) => commands.send('computeCommandEncoder'),
-    (encoder) => {
-      encoder.send('setComputePipelineState:', pipeline);
-      bindings.apply('compute', kernel, kernelEncoder(encoder));
-      for (const entry of lengths) encoder.send('setThreadgroupMemoryLength:atIndex:', ...entry);
-      if (readsRegion) encoder.send('setStageInRegion:', { x: 0, y: 0, z: 0, ...sizeOf(threads) });
-      encoder.send('dispatchThreadgroups:threadsPerThreadgroup:', sizeOf(groups), sizeOf(workgroupSize));
-    },
-  );
+  compute(gpu, (encoder) => {
+    encoder.send('setComputePipelineState:', pipeline);
+    bindings.apply('compute', kernel, kernelEncoder(encoder));
+    for (const entry of lengths) encoder.send('setThreadgroupMemoryLength:atIndex:', ...entry);
+    if (readsRegion) encoder.send('setStageInRegion:', { x: 0, y: 0, z: 0, ...sizeOf(threads) });
+    encoder.send('dispatchThreadgroups:threadsPerThreadgroup:', sizeOf(groups), sizeOf(workgroupSize));
+  });
   bindings.finish();
 }

@@ -21,6 +21,8 @@ export function kernelEncoder(encoder: ComputeEncoder): StageEncoder {
 }
 
 const SELECTORS = {
+  Object: ['setObjectBuffer:offset:atIndex:', 'setObjectTexture:atIndex:', 'setObjectSamplerState:atIndex:'],
+  Mesh: ['setMeshBuffer:offset:atIndex:', 'setMeshTexture:atIndex:', 'setMeshSamplerState:atIndex:'],
   Vertex: ['setVertexBuffer:offset:atIndex:', 'setVertexTexture:atIndex:', 'setVertexSamplerState:atIndex:'],
   Fragment: ['setFragmentBuffer:offset:atIndex:', 'setFragmentTexture:atIndex:', 'setFragmentSamplerState:atIndex:'],
 } as const;

@@ -1,9 +1,10 @@
 // Compiles a job's MSL, once a shader, and specializes its entry points.
 
-import type { ConstantValue, JobShader, ProgrammableStage } from '../../src/job/job.js';
+import type { ConstantValue, Draw, JobShader, ProgrammableStage, Stage } from '../../src/job/job.js';
 import { halfBits, Rejected, required, Unsupported } from '../../src/job/runner.js';
 import { CONSTANTS, type Constant } from './constants.js';
 import type { Gpu } from './device.js';
+import type { RenderStage } from './encoders.js';
 import { type Id, MetalError } from './objc.js';
 
 type Encoding = readonly [Constant<'MTLDataType'>, (value: number) => ArrayBufferView];
@@ -21,6 +22,12 @@ const ENCODINGS: Readonly<Partial<Record<ConstantValue['scalar'], Encoding>>> = 
   i64: ['Long', (value) => BigInt64Array.of(BigInt(value))],
   u64: ['ULong', (value) => BigUint64Array.of(BigInt(value))],
 };
+
+/** A stage that a render pass runs, as Metal's kind of function. */
+export interface RenderFunction extends ProgrammableStage {
+  readonly type: RenderStage;
+  readonly id: Id<'MTLFunction'>;
+}
 
 export class Functions {
   readonly #libraries = new Map<number, Id<'MTLLibrary'>>();
@@ -49,6 +56,14 @@ export class Functions {
       throw new Rejected(`${entryPoint} is not a ${type.toLowerCase()} function`);
     }
     return found;
+  }
+
+  /** Those of the draw's stages that `types` lists. A draw that is not rasterized has no fragment function. */
+  ofDraw({ stages, rasterizerDiscard }: Draw, types: Partial<Record<Stage, RenderStage>>): RenderFunction[] {
+    return stages.flatMap((each) => {
+      const type = each.stage === 'fragment' && !rasterizerDiscard ? 'Fragment' : types[each.stage];
+      return type ? [{ ...each, type, id: this.get(each, type) }] : [];
+    });
   }
 
   #library(index: number): Id<'MTLLibrary'> {

@@ -25,7 +25,9 @@ type Argument<T> = T extends 'NSString' | 'string' | 'SEL'
           ? boolean
           : T extends 'p'
             ? ArrayBufferView
-            : number;
+            : T extends 'nil'
+              ? null
+              : number;
 
 /** The caller passes no `NSError **`: a nil result throws a `Rejected` in the error's words. */
 type Arguments<Types> = Types extends readonly [infer First, ...infer Rest]

@@ -1,49 +1,16 @@
 // The state objects of a draw.
-import { formatOf, texelLayout } from '../../src/job/formats.js';
-import type { ColorTarget, Draw, Stage, VertexBuffer } from '../../src/job/job.js';
+import { formatOf } from '../../src/job/formats.js';
+import type { ColorTarget, Draw } from '../../src/job/job.js';
 import { Unsupported } from '../../src/job/runner.js';
 import type { DepthStencilState, StencilFace } from '../../src/job/state.js';
-import { alignUp } from '../common/layout.js';
 import type { Gpu } from './device.js';
-import type { RenderStage } from './encoders.js';
-import { BLEND_FACTORS, stateOf, vertexFormat } from './formats.js';
+import { BLEND_FACTORS, stateOf } from './formats.js';
+import type { RenderFunction } from './functions.js';
 import type { Id } from './objc.js';
 import type { Resources } from './resources.js';
 
-const VERTEX_ALIGNMENT = 4;
 /** In the order of a job's bits, which is the reverse of Metal's. */
 const CHANNELS = ['Red', 'Green', 'Blue', 'Alpha'] as const;
-
-function vertexDescriptor(
-  { runtime, report: { limits } }: Gpu,
-  streams: readonly VertexBuffer[],
-): Id<'MTLVertexDescriptor'> {
-  const descriptor = runtime.create('MTLVertexDescriptor');
-  for (const { slot, stride, stepMode, attributes, offset: start } of streams) {
-    if (slot < 0 || slot >= limits.maxBuffers) throw new Unsupported(`Metal has no vertex buffer slot ${slot}`);
-    let end = 0;
-    for (const { location, format, offset } of attributes) {
-      if (location >= limits.maxVertexAttributes) throw new Unsupported(`Metal has no vertex attribute ${location}`);
-      if ([start, stride, offset].some((bytes) => bytes % VERTEX_ALIGNMENT)) {
-        throw new Unsupported(
-          `Metal needs the stride and offsets of vertex attribute ${location} to be multiples of 4`,
-        );
-      }
-      const attribute = descriptor.send('attributes').send('objectAtIndexedSubscript:', location);
-      attribute.send('setFormat:', vertexFormat(format));
-      attribute.send('setOffset:', offset);
-      attribute.send('setBufferIndex:', slot);
-      end = Math.max(end, offset + texelLayout(format, 'color').bytes);
-    }
-    if (stride > 0 && end > stride) throw new Unsupported(`Metal has no vertex attribute that runs past its stride`);
-    // Metal has no stride of 0; the constant step function does the same.
-    const layout = descriptor.send('layouts').send('objectAtIndexedSubscript:', slot);
-    layout.send('setStride:', stride || alignUp(end, VERTEX_ALIGNMENT));
-    layout.send('setStepFunction:', stride === 0 ? 'Constant' : stepMode === 'vertex' ? 'PerVertex' : 'PerInstance');
-    layout.send('setStepRate:', stride === 0 ? 0 : 1);
-  }
-  return descriptor;
-}
 
 function describeTarget(
   slot: Id<'MTLRenderPipelineColorAttachmentDescriptor'>,
@@ -63,29 +30,15 @@ function describeTarget(
   slot.send('setDestinationAlphaBlendFactor:', BLEND_FACTORS[blend.alpha.dstFactor]);
 }
 
-/** A layout that no attribute reads fails validation. */
-export function streamsOf(draw: Draw): readonly VertexBuffer[] {
-  return draw.vertexBuffers.filter(({ attributes }) => attributes.length > 0);
-}
-
-/** A stage that the render pass runs, as Metal's kind of function. */
-export interface RenderFunction {
-  readonly stage: Stage;
-  readonly type: RenderStage;
-  readonly id: Id<'MTLFunction'>;
-}
-
-export function renderPipeline(
+/** The fragment function and the attachments, which every kind of draw has alike. */
+export function describeOutput(
+  descriptor: Id<'MTLRenderPipelineDescriptor' | 'MTLMeshRenderPipelineDescriptor'>,
   resources: Resources,
   functions: readonly RenderFunction[],
   draw: Draw,
-): Id<'MTLRenderPipelineState'> {
+): void {
   const { gpu } = resources;
-  const descriptor = gpu.runtime.create('MTLRenderPipelineDescriptor');
-  for (const { type, id } of functions)
-    descriptor.send(type === 'Vertex' ? 'setVertexFunction:' : 'setFragmentFunction:', id);
-  const streams = streamsOf(draw);
-  if (streams.length > 0) descriptor.send('setVertexDescriptor:', vertexDescriptor(gpu, streams));
+  for (const { type, id } of functions) if (type === 'Fragment') descriptor.send('setFragmentFunction:', id);
   draw.targets.forEach((target, index) => {
     if (!target) return;
     if (index >= gpu.report.limits.maxColorAttachments) throw new Unsupported(`Metal has no colour target ${index}`);
@@ -101,7 +54,19 @@ export function renderPipeline(
   }
   const attachment = draw.depthStencil ?? draw.targets.find(Boolean);
   if (attachment) descriptor.send('setRasterSampleCount:', resources.texture(attachment.image).image.samples);
-  return gpu.device.send('newRenderPipelineStateWithDescriptor:error:', descriptor);
+}
+
+/** The caller adds how the vertex function gets its input. */
+export function renderDescriptor(
+  resources: Resources,
+  functions: readonly RenderFunction[],
+  draw: Draw,
+): Id<'MTLRenderPipelineDescriptor'> {
+  const descriptor = resources.gpu.runtime.create('MTLRenderPipelineDescriptor');
+  for (const { type, id } of functions) if (type === 'Vertex') descriptor.send('setVertexFunction:', id);
+  if (draw.rasterizerDiscard) descriptor.send('setRasterizationEnabled:', false);
+  describeOutput(descriptor, resources, functions, draw);
+  return descriptor;
 }
 
 function stencilDescriptor({ runtime }: Gpu, face: StencilFace): Id<'MTLStencilDescriptor'> {

@@ -1,17 +1,25 @@
 // Runs jobs on whichever library answers. Each command is waited for, so each sees all that the earlier ones wrote.
 
-import type { Job, Outcome, Rejection } from '../../src/job/job.js';
+import type { Draw, Job, Outcome, Rejection } from '../../src/job/job.js';
 import type { Runner } from '../../src/job/runner.js';
 import { Rejected } from '../../src/job/runner.js';
 import { type Gpu, openGpu } from './device.js';
 import { dispatch } from './dispatch.js';
-import { draw } from './draw.js';
+import { drawVertices } from './draw.js';
 import { Functions } from './functions.js';
 import type { MetalLibrary } from './library.js';
+import { drawMeshes } from './mesh.js';
 import { MetalError } from './objc.js';
 import { Resources } from './resources.js';
 import { checkSupport } from './support.js';
+import { drawPatches } from './tessellation.js';
 import { transfer, zeroImages } from './transfers.js';
+
+function draw(resources: Resources, functions: Functions, command: Draw): void {
+  if (command.groups) drawMeshes(resources, functions, command, command.groups);
+  else if (command.tessellation) drawPatches(resources, functions, command, command.tessellation);
+  else drawVertices(resources, functions, command);
+}
 
 function runCommands(gpu: Gpu, job: Job, reads: Uint8Array[], rejections: Rejection[]): void {
   /** A call that fails costs its own step, and the rest still run. */

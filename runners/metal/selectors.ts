@@ -3,6 +3,7 @@
 //
 // A type is a class, an enumeration of constants.ts, a struct below, or one of:
 //   U  NSUInteger    I  NSInteger    u32  uint32_t    B  BOOL    p  data pointer    E  NSError **
+//   nil  a pointer that is always passed as nil
 // `?` after a class allows nil, `self` is the receiver's class, and `+` marks a class method.
 
 /** The structs that are passed by value, with their members in order. */
@@ -22,6 +23,15 @@ export const STRUCTS = {
   },
   MTLScissorRect: { x: 'U', y: 'U', width: 'U', height: 'U' },
   NSRange: { location: 'U', length: 'U' },
+} as const;
+
+/** What both kinds of render pipeline descriptor have, with no common parent. */
+const ATTACHMENTS = {
+  colorAttachments: ['MTLRenderPipelineColorAttachmentDescriptorArray'],
+  'setFragmentFunction:': ['void', 'MTLFunction'],
+  'setDepthAttachmentPixelFormat:': ['void', 'MTLPixelFormat'],
+  'setStencilAttachmentPixelFormat:': ['void', 'MTLPixelFormat'],
+  'setRasterSampleCount:': ['void', 'U'],
 } as const;
 
 export const METHODS = {
@@ -56,7 +66,20 @@ export const METHODS = {
     'newSamplerStateWithDescriptor:': ['MTLSamplerState', 'MTLSamplerDescriptor'],
     'newDepthStencilStateWithDescriptor:': ['MTLDepthStencilState', 'MTLDepthStencilDescriptor'],
     'newRenderPipelineStateWithDescriptor:error:': ['MTLRenderPipelineState', 'MTLRenderPipelineDescriptor', 'E'],
-    'newComputePipelineStateWithFunction:error:': ['MTLComputePipelineState', 'MTLFunction', 'E'],
+    'newRenderPipelineStateWithMeshDescriptor:options:reflection:error:': [
+      'MTLRenderPipelineState',
+      'MTLMeshRenderPipelineDescriptor',
+      'MTLPipelineOption',
+      'nil',
+      'E',
+    ],
+    'newComputePipelineStateWithDescriptor:options:reflection:error:': [
+      'MTLComputePipelineState',
+      'MTLComputePipelineDescriptor',
+      'MTLPipelineOption',
+      'nil',
+      'E',
+    ],
   },
   MTLCompileOptions: {
     'setLanguageVersion:': ['void', 'MTLLanguageVersion'],
@@ -73,6 +96,7 @@ export const METHODS = {
   },
   MTLFunction: {
     functionType: ['MTLFunctionType'],
+    patchControlPointCount: ['I'],
     'newArgumentEncoderWithBufferIndex:': ['MTLArgumentEncoder', 'U'],
   },
   MTLArgumentEncoder: {
@@ -159,14 +183,42 @@ export const METHODS = {
     'setStepFunction:': ['void', 'MTLVertexStepFunction'],
     'setStepRate:': ['void', 'U'],
   },
+  MTLStageInputOutputDescriptor: {
+    attributes: ['MTLAttributeDescriptorArray'],
+    layouts: ['MTLBufferLayoutDescriptorArray'],
+    'setIndexType:': ['void', 'MTLIndexType'],
+    'setIndexBufferIndex:': ['void', 'U'],
+  },
+  MTLAttributeDescriptorArray: {
+    'objectAtIndexedSubscript:': ['MTLAttributeDescriptor', 'U'],
+  },
+  MTLAttributeDescriptor: {
+    'setFormat:': ['void', 'MTLAttributeFormat'],
+    'setOffset:': ['void', 'U'],
+    'setBufferIndex:': ['void', 'U'],
+  },
+  MTLBufferLayoutDescriptorArray: {
+    'objectAtIndexedSubscript:': ['MTLBufferLayoutDescriptor', 'U'],
+  },
+  MTLBufferLayoutDescriptor: {
+    'setStride:': ['void', 'U'],
+    'setStepFunction:': ['void', 'MTLStepFunction'],
+    'setStepRate:': ['void', 'U'],
+  },
   MTLRenderPipelineDescriptor: {
-    colorAttachments: ['MTLRenderPipelineColorAttachmentDescriptorArray'],
+    ...ATTACHMENTS,
     'setVertexFunction:': ['void', 'MTLFunction'],
-    'setFragmentFunction:': ['void', 'MTLFunction'],
     'setVertexDescriptor:': ['void', 'MTLVertexDescriptor'],
-    'setDepthAttachmentPixelFormat:': ['void', 'MTLPixelFormat'],
-    'setStencilAttachmentPixelFormat:': ['void', 'MTLPixelFormat'],
-    'setRasterSampleCount:': ['void', 'U'],
+    'setRasterizationEnabled:': ['void', 'B'],
+    'setMaxTessellationFactor:': ['void', 'U'],
+    'setTessellationPartitionMode:': ['void', 'MTLTessellationPartitionMode'],
+    'setTessellationFactorStepFunction:': ['void', 'MTLTessellationFactorStepFunction'],
+    'setTessellationOutputWindingOrder:': ['void', 'MTLWinding'],
+  },
+  MTLMeshRenderPipelineDescriptor: {
+    ...ATTACHMENTS,
+    'setObjectFunction:': ['void', 'MTLFunction'],
+    'setMeshFunction:': ['void', 'MTLFunction'],
   },
   MTLRenderPipelineColorAttachmentDescriptorArray: {
     'objectAtIndexedSubscript:': ['MTLRenderPipelineColorAttachmentDescriptor', 'U'],
@@ -182,8 +234,16 @@ export const METHODS = {
     'setSourceAlphaBlendFactor:': ['void', 'MTLBlendFactor'],
     'setDestinationAlphaBlendFactor:': ['void', 'MTLBlendFactor'],
   },
-  MTLRenderPipelineState: {},
+  MTLRenderPipelineState: {
+    maxTotalThreadsPerObjectThreadgroup: ['U'],
+    maxTotalThreadsPerMeshThreadgroup: ['U'],
+  },
+  MTLComputePipelineDescriptor: {
+    'setComputeFunction:': ['void', 'MTLFunction'],
+    'setStageInputDescriptor:': ['void', 'MTLStageInputOutputDescriptor'],
+  },
   MTLComputePipelineState: {
+    threadExecutionWidth: ['U'],
     maxTotalThreadsPerThreadgroup: ['U'],
   },
   MTLRenderPassDescriptor: {
@@ -244,12 +304,35 @@ export const METHODS = {
     'setBlendColorRed:green:blue:alpha:': ['void', 'float', 'float', 'float', 'float'],
     'setStencilFrontReferenceValue:backReferenceValue:': ['void', 'u32', 'u32'],
     'useResource:usage:stages:': ['void', 'MTLResource', 'MTLResourceUsage', 'MTLRenderStages'],
+    'setObjectBuffer:offset:atIndex:': ['void', 'MTLBuffer', 'U', 'U'],
+    'setObjectTexture:atIndex:': ['void', 'MTLTexture', 'U'],
+    'setObjectSamplerState:atIndex:': ['void', 'MTLSamplerState', 'U'],
+    'setMeshBuffer:offset:atIndex:': ['void', 'MTLBuffer', 'U', 'U'],
+    'setMeshTexture:atIndex:': ['void', 'MTLTexture', 'U'],
+    'setMeshSamplerState:atIndex:': ['void', 'MTLSamplerState', 'U'],
     'setVertexBuffer:offset:atIndex:': ['void', 'MTLBuffer', 'U', 'U'],
     'setVertexTexture:atIndex:': ['void', 'MTLTexture', 'U'],
     'setVertexSamplerState:atIndex:': ['void', 'MTLSamplerState', 'U'],
     'setFragmentBuffer:offset:atIndex:': ['void', 'MTLBuffer', 'U', 'U'],
     'setFragmentTexture:atIndex:': ['void', 'MTLTexture', 'U'],
     'setFragmentSamplerState:atIndex:': ['void', 'MTLSamplerState', 'U'],
+    'setTessellationFactorBuffer:offset:instanceStride:': ['void', 'MTLBuffer', 'U', 'U'],
+    'drawPatches:patchStart:patchCount:patchIndexBuffer:patchIndexBufferOffset:instanceCount:baseInstance:': [
+      'void',
+      'U',
+      'U',
+      'U',
+      'nil',
+      'U',
+      'U',
+      'U',
+    ],
+    'drawMeshThreadgroups:threadsPerObjectThreadgroup:threadsPerMeshThreadgroup:': [
+      'void',
+      'MTLSize',
+      'MTLSize',
+      'MTLSize',
+    ],
     'drawPrimitives:vertexStart:vertexCount:instanceCount:baseInstance:': [
       'void',
       'MTLPrimitiveType',
@@ -278,6 +361,7 @@ export const METHODS = {
     'useResource:usage:': ['void', 'MTLResource', 'MTLResourceUsage'],
     'setThreadgroupMemoryLength:atIndex:': ['void', 'U', 'U'],
     'setStageInRegion:': ['void', 'MTLRegion'],
+    'dispatchThreads:threadsPerThreadgroup:': ['void', 'MTLSize', 'MTLSize'],
     'dispatchThreadgroups:threadsPerThreadgroup:': ['void', 'MTLSize', 'MTLSize'],
   },
   MTLBlitCommandEncoder: {

@@ -92,6 +92,20 @@ const ABILITIES: readonly Ability[] = [
     notVirtual: true,
     usedBy: ({ commands }) => commands.some((command) => command.kind === 'draw' && command.primitive.unclippedDepth),
   },
+  {
+    title: 'tessellation by kernels',
+    requirements: ['tessellationShader'],
+    // These can end a grid in a smaller threadgroup.
+    families: ['Apple4', 'Mac2'],
+    usedBy: ({ commands }) => commands.some((command) => command.kind === 'draw' && command.tessellation),
+  },
+  {
+    title: 'mesh functions',
+    requirements: ['meshShader', 'taskShader', 'VK_EXT_mesh_shader'],
+    families: ['Apple7', 'Mac2'],
+    notVirtual: true,
+    usedBy: ({ commands }) => commands.some((command) => command.kind === 'draw' && command.groups),
+  },
   { title: 'arrays of cube maps', requirements: ['imageCubeArray'], families: ['Apple4', 'Mac2'] },
   { title: '64-bit integers', requirements: ['shaderInt64'], families: ['Apple4', 'Mac2'] },
 ];
@@ -108,19 +122,15 @@ function checkAbilities(job: Job, { device, features }: DeviceReport): void {
 function checkStages({ stages }: Program): void {
   for (const { stage, subgroup } of stages) {
     if (stage === 'geometry') throw new Unsupported('Metal has no geometry stage');
-    if (stage === 'task' || stage === 'mesh') throw new Unsupported('the Metal runner does not run mesh draws');
-    if (stage.startsWith('tessellation')) throw new Unsupported('the Metal runner does not run tessellation draws');
     if (Object.values(subgroup ?? {}).some(Boolean)) throw new Unsupported('Metal has no subgroup size control');
   }
 }
 
-function checkDraw({ primitive: { topology, polygonMode, provokingVertex }, depthStencil, flipViewport }: Draw): void {
-  if (topology === 'patch-list') throw new Unsupported('the Metal runner does not run tessellation draws');
-  if (!PRIMITIVE_TYPES[topology]) throw new Unsupported(`Metal has no ${topology} topology`);
+function checkDraw({ primitive: { topology, polygonMode, provokingVertex }, depthStencil, tessellation }: Draw): void {
+  if (!tessellation && !PRIMITIVE_TYPES[topology]) throw new Unsupported(`Metal has no ${topology} topology`);
   if (polygonMode === 'point') throw new Unsupported('Metal cannot draw polygons as points');
   if (provokingVertex === 'last') throw new Unsupported('Metal has no way to take flat values from the last vertex');
   if (depthStencil?.depthBounds) throw new Unsupported('Metal has no depth bounds test');
-  if (flipViewport) throw new Unsupported('flipViewport is for Vulkan; clip-space Y already points up in Metal');
 }
 
 export function checkSupport(job: Job, report: DeviceReport): void {

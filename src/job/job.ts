@@ -3,7 +3,7 @@
 // A runner that cannot honour a field answers `unsupported`; it never ignores one.
 import type { Code, ConstantValue, ResourceType, Stage } from '../interface/module.js';
 import type { Aspect } from './formats.js';
-import type { Blend, CompareFunction, DepthStencilState, PrimitiveState } from './state.js';
+import type { Blend, CompareFunction, DepthStencilState, PrimitiveState, Spacing } from './state.js';
 
 export type { ConstantValue, ResourceKind, ResourceType, Stage, ViewDimension } from '../interface/module.js';
 
@@ -58,6 +58,8 @@ export interface ProgrammableStage {
   readonly shader: number;
   readonly entryPoint: string;
   readonly constants: readonly ConstantValue[];
+  /** Metal only, for a task or mesh stage, which does not state it there. Default: one thread. */
+  readonly workgroupSize?: Triple;
   /** Vulkan's subgroup size control. */
   readonly subgroup?: { readonly size?: number | 'min' | 'max'; readonly varying?: boolean; readonly full?: boolean };
 }
@@ -165,12 +167,41 @@ export type Demand = { readonly user: string } & (
   | { readonly limit: string; readonly value: number }
 );
 
+/** A buffer that the runner makes for a tessellation draw on Metal, as one stage declares it. */
+export interface TessellationBuffer {
+  readonly stage: Stage;
+  readonly binding: number;
+  /**
+   * The vertex kernel reads `indices` and writes `vertices`. The control kernel reads those and `counts`, which are the
+   * input points of a patch and the number of patches. It writes `points`, `patches` and `factors`.
+   */
+  readonly holds: 'indices' | 'vertices' | 'counts' | 'points' | 'patches' | 'factors';
+  /** The bytes of one element. */
+  readonly stride: number;
+}
+
+/** On Metal the vertex and control stages are kernels, and the tessellator's state is no part of any function. */
+export interface Tessellation {
+  readonly spacing: Spacing;
+  /** In Metal's terms, which are the reverse of Vulkan's. */
+  readonly winding: 'cw' | 'ccw';
+  readonly buffers: readonly TessellationBuffer[];
+  /** Each instance numbers its patches from 0, as on Vulkan. Otherwise they count on, as in MoltenVK. */
+  readonly restartsPatchIds: boolean;
+  /** The control kernel finds its patch by its threadgroup. Otherwise a threadgroup takes several, as in MoltenVK. */
+  readonly patchPerThreadgroup: boolean;
+}
+
 export interface Draw extends Program, DrawState {
   readonly kind: 'draw';
   /** Vulkan only, whose devices differ in this. */
   readonly demands?: readonly Demand[];
-  /** Vulkan only: clip-space Y points up, through a viewport of negative height. The others' always does. */
+  /** Not on Dawn: a viewport of negative height turns clip-space Y the other way than the API has it. */
   readonly flipViewport: boolean;
+  /** Metal only. */
+  readonly tessellation?: Tessellation;
+  /** Metal only: the vertex function returns nothing, so nothing is rasterized. */
+  readonly rasterizerDiscard?: boolean;
 }
 
 export interface Dispatch extends Program {

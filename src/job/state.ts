@@ -60,6 +60,10 @@ export const BLEND_FACTORS = [
   'one-minus-src1-alpha',
 ] as const;
 
+/** How a tessellator cuts an edge. `pow2` is Metal's alone. */
+export const SPACINGS = ['equal', 'fractional-even', 'fractional-odd', 'pow2'] as const;
+
+export type Spacing = (typeof SPACINGS)[number];
 export type Topology = (typeof TOPOLOGIES)[number];
 export type CompareFunction = (typeof COMPARE_FUNCTIONS)[number];
 export type StencilOperation = (typeof STENCIL_OPERATIONS)[number];

@@ -9,29 +9,34 @@ import {
   membersOf,
 } from '../../../src/dialects/msl/argument-buffers.js';
 import { indexOf } from '../../../src/dialects/msl/attributes.js';
-import type { Entry } from '../../../src/dialects/msl/entry.js';
+import { type Entry, inputRole, outputRole } from '../../../src/dialects/msl/entry.js';
+import { isClass } from '../../../src/dialects/msl/model.js';
 import { bindResources, type Candidate, resourcesIn } from '../../../src/dialects/msl/resources.js';
 import { attributeOf, type Declarator, type Range } from '../../../src/dialects/msl/syntax.js';
 import type { MslStruct } from '../../../src/dialects/msl/types.js';
 import { type Leaf, leavesOf } from '../../../src/interface/leaves.js';
 import type { Direction, Stage } from '../../../src/interface/module.js';
-import { spellName, spellTokens } from './spelling.js';
+import { refuse, spellName, spellTokens } from './spelling.js';
+
+const GRID =
+  /^(thread_position_in_(grid|threadgroup)|thread_index_in_threadgroup|threadgroup_position_in_grid|threads_per_(grid|threadgroup)|dispatch_threads_per_threadgroup|threadgroups_per_grid|grid_(origin|size))$/;
+const RASTERIZED = /^(position|point_size|clip_distance)$/;
+const NONE = /^$/;
 
 /** The built-ins that the library fills in or takes back. */
 const BUILT_INS: Readonly<Partial<Record<Stage, Record<Direction, RegExp>>>> = {
-  vertex: {
-    inputs: /^(vertex_id|instance_id|base_vertex|base_instance)$/,
-    outputs: /^(position|point_size|clip_distance)$/,
+  vertex: { inputs: /^(vertex_id|instance_id|base_vertex|base_instance)$/, outputs: RASTERIZED },
+  'tessellation-evaluation': {
+    inputs: /^(patch_id|position_in_patch|instance_id|base_instance)$/,
+    outputs: RASTERIZED,
   },
+  task: { inputs: GRID, outputs: NONE },
+  mesh: { inputs: GRID, outputs: /^(position|point_size|clip_distance|primitive_id|primitive_culled)$/ },
   fragment: {
     inputs: /^(position|front_facing|point_coord|primitive_id|sample_id|sample_mask)$/,
     outputs: /^(depth|stencil|sample_mask)$/,
   },
-  compute: {
-    inputs:
-      /^(thread_position_in_(grid|threadgroup)|thread_index_in_threadgroup|threadgroup_position_in_grid|threads_per_(grid|threadgroup)|dispatch_threads_per_threadgroup|threadgroups_per_grid|grid_(origin|size))$/,
-    outputs: /^$/,
-  },
+  compute: { inputs: GRID, outputs: NONE },
 };
 
 const TAKES_DERIVATIVES = /^(dfd[xy]|fwidth|sample|sample_compare|calculate_(un)?clamped_lod)$/;
@@ -64,6 +69,8 @@ class Caller {
   readonly #locals: string[] = [];
   /** The tables of the argument buffers' members. */
   readonly #members: string[] = [];
+  #mesh = '{}';
+  #payload = '{}';
 
   constructor(analysis: Analysis, entry: Entry) {
     this.#analysis = analysis;
@@ -80,13 +87,14 @@ class Caller {
       return BUILT_INS[stage]?.[direction].test(builtIn)
         ? builtIn
         : lacks(`[[${builtIn}]] among the ${direction} of a ${stage} function`);
-    if (stage === 'compute') lacks('[[stage_in]] in a kernel');
-    if (stage === 'vertex') return direction === 'inputs' ? 'attribute' : 'varying';
-    return direction === 'inputs' ? 'varying' : 'color';
+    if (direction === 'outputs') return outputRole(stage);
+    return stage === 'fragment' || stage === 'vertex' || stage === 'compute'
+      ? inputRole(stage)
+      : lacks(`[[stage_in]] in a ${stage} function`);
   }
 
-  /** `local` is the member of `Locals` that holds the leaf's variable. */
-  #addPorts(leaf: Leaf, direction: Direction, local: string): void {
+  /** `local` is the member of `Locals` that holds the leaf's variable. Returns the copies to or from `holder`. */
+  #addPorts(leaf: Leaf, direction: Direction, local: string, holder = `locals.${local}`): string[] {
     const { model } = this.#analysis;
     const { user, location = 0, index = 0, interpolation = 'perspective', sampling = 'center' } = leaf.attributes;
     if (leaf.declarations.some((each) => model.undecided.has(each)))
@@ -97,18 +105,42 @@ class Caller {
     const present = leaf.declarations.map((each) => conditionOf(model.origins.get(each)?.syntax)).join(' && ');
     const numbers = role === 'attribute' || role === 'color' ? `${location}, ${index}` : '0, 0';
     const elements = leaf.type.kind === 'array' ? Array.from({ length: leaf.type.length }, (_, at) => `[${at}]`) : [''];
-    for (const element of elements) {
-      const [access, port] = [local + accessOf(leaf) + element, this.#ports[direction].length];
-      const shape = `shapeOf<Bare<decltype(described.${access})>>`;
+    return elements.map((element) => {
+      const [access, port] = [accessOf(leaf) + element, this.#ports[direction].length];
+      const shape = `shapeOf<Bare<decltype(described.${local}${access})>>`;
+      const perPrimitive = leaf.attributes.rate === 'primitive';
       this.#ports[direction].push(
-        `{Role::${role}, ${JSON.stringify(name)}, ${shape}, ${numbers}, Interpolation::${interpolation}, Sampling::${sampling}, ${present}}`,
+        `{Role::${role}, ${JSON.stringify(name)}, ${shape}, ${numbers}, Interpolation::${interpolation}, Sampling::${sampling}, ${present}, ${perPrimitive}}`,
       );
-      this.#copies[direction].push(
-        direction === 'inputs'
-          ? `receive(locals.${access}, call, ${port});`
-          : `call.outputs[${port}] = toValue(locals.${access});`,
+      return direction === 'inputs'
+        ? `receive(${holder}${access}, call, ${port});`
+        : `outputs[${port}] = toValue(${holder}${access});`;
+    });
+  }
+
+  /** A mesh function's outputs leave through its parameter, a vertex or a primitive at a time. */
+  #addMesh(type: string, local: string): void {
+    const { entryPoint } = this.#entry;
+    this.#locals.push(`${type} ${local};`);
+    this.#mesh = `${type}::__shape`;
+    for (const variable of entryPoint.outputs) {
+      const part = variable.attributes.rate === 'primitive' ? 'Primitive' : 'Vertex';
+      this.#locals.push(`${type}::__${part}* ${local}${part};`);
+      const copies = leavesOf(entryPoint, 'outputs')
+        .filter((leaf) => leaf.variable === variable)
+        .flatMap((leaf) => this.#addPorts(leaf, 'outputs', `${local}${part}[0]`, 'value'));
+      this.#copies.inputs.push(
+        `locals.${local}.__copy${part} = [](const ${type}::__${part}& value, Value* outputs) { ${copies.join('\n')} };`,
       );
     }
+  }
+
+  #patch(): string {
+    const { syntax } = this.#entry;
+    const [type, , ...count] = attributeOf(syntax, 'patch')?.arguments ?? [];
+    if (!type) return '{}';
+    if (type.text !== 'triangle' && type.text !== 'quad') refuse('a patch is a triangle or a quad', type);
+    return `{PatchType::${type.text}, ${count.length > 0 ? spellTokens(count) : -1}}`;
   }
 
   #addArgument(syntax: Declarator, index: number, demand: string, members = '{}'): void {
@@ -154,8 +186,17 @@ class Caller {
     if (variable) {
       this.#locals.push(`Bare<${declared}> ${local};`);
       for (const leaf of leavesOf(entryPoint, 'inputs'))
-        if (leaf.variable === variable) this.#addPorts(leaf, 'inputs', local);
+        if (leaf.variable === variable) this.#copies.inputs.push(...this.#addPorts(leaf, 'inputs', local));
       return `locals.${local}`;
+    }
+    if (isClass(type, 'mesh_grid_properties')) return '{}';
+    if (isClass(type, 'mesh')) {
+      this.#addMesh(`Bare<${declared}>`, local);
+      return `locals.${local}`;
+    }
+    if (attributeOf(syntax, 'payload')) {
+      this.#payload = `{Memory<${declared}>::size, ${!entryPoint.payload?.unused}}`;
+      return `Memory<${declared}>::at(call.payload)`;
     }
     const table = syntax.attributes.find(({ name }) => /^(buffer|texture|sampler|threadgroup)$/.test(name));
     const index = table ? indexOf(table, syntax, environment) : bindings.get(syntax);
@@ -180,13 +221,13 @@ class Caller {
 
   write(): string {
     const { syntax, entryPoint, parameters } = this.#entry;
-    if (!BUILT_INS[entryPoint.stage]) lacks(`${entryPoint.stage} stage`);
     const bound = bindResources(parameters.flatMap(resourcesIn));
     const bindings = new Map(bound.map(({ syntax: declarator, resource }) => [declarator, resource.binding]));
     const passed = parameters.map((parameter, position) => this.#addParameter(parameter, position, bindings));
-    const returns = entryPoint.outputs.length > 0;
+    const returns = entryPoint.outputs.length > 0 && !this.#entry.mesh;
     if (returns) this.#locals.push('Bare<Returned<Function>::Type> result;');
-    for (const leaf of leavesOf(entryPoint, 'outputs')) this.#addPorts(leaf, 'outputs', 'result');
+    for (const leaf of returns ? leavesOf(entryPoint, 'outputs') : [])
+      this.#copies.outputs.push(...this.#addPorts(leaf, 'outputs', 'result'));
 
     const instance = syntax.instance ? `<${syntax.instance.arguments.map(spellTokens).join(', ')}>` : '';
     const callee = `::${syntax.qualifiedName.split('::').map(spellName).join('::')}${instance}`;
@@ -206,11 +247,12 @@ class Caller {
       ),
       'void run(const Call& call) {',
       'Locals locals;',
+      'Value* const outputs = call.outputs;',
       ...this.#copies.inputs,
       `${returns ? 'locals.result = ' : ''}${callee}(${passed.join(', ')});`,
       ...this.#copies.outputs,
       '}',
-      `const Entry entry{${JSON.stringify(entryPoint.name)}, FunctionType::${syntax.keyword}, ${lists.join(', ')}, ${derivatives}, ${earlyTests}, run};`,
+      `const Entry entry{${JSON.stringify(entryPoint.name)}, FunctionType::${syntax.keyword}, ${lists.join(', ')}, ${derivatives}, ${earlyTests}, run, ${this.#patch()}, ${this.#mesh}, ${this.#payload}};`,
     ].join('\n');
   }
 }

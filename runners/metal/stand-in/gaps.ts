@@ -16,7 +16,6 @@ const FUNCTIONS = [
 
 const TYPES = [
   'raytracing|ray|ray_data|intersector|intersection_\\w+|(instance_|primitive_)?acceleration_structure',
-  'mesh|mesh_grid_properties|topology|object_data',
   'imageblock\\w*|threadgroup_imageblock',
   '(packed_)?bfloat\\d?|operator""(bf|BF)',
   '(simd|vector|matrix)_(packed_)?(bool|half|float|u?long|u?int|u?short|u?char)\\d(x\\d)?',
@@ -29,7 +28,7 @@ const TYPES = [
 
 const CONSTANTS = [
   '(FLT|HALF|BFLOAT)_[A-Z_\\d]+|M_\\w+_(H|BF)|FP_ILOGB(0|NAN)|MAXBFLOAT|HUGE_VALBF|(SCHAR|U?INT\\d+|SIZE)_(MIN|MAX)',
-  'mem_object_data|memory_order_(acquire|release|acq_rel)',
+  'memory_order_(acquire|release|acq_rel)',
   // Members of `numeric_limits`.
   'denorm_min|round_error|signaling_NaN|radix|(max_)?digits(10)?|(min|max)_exponent(10)?',
   'has_(infinity|quiet_NaN|signaling_NaN|denorm(_loss)?)|is_(specialized|signed|integer|exact|iec559|bounded|modulo)',

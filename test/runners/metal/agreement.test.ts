@@ -1,60 +1,9 @@
 // The stand-in against a driver that we did not write: the same GLSL runs on both, and the texels must agree.
-import { afterAll, expect, test } from 'vitest';
+import { test } from 'vitest';
 import { pixelFormat } from '../../../runners/metal/formats.js';
 import { range } from '../../../src/base/collections.js';
-import { packagePath } from '../../../src/base/files.js';
-import { createCompilers } from '../../../src/compilers/create.js';
 import { FORMATS } from '../../../src/job/formats.js';
-import { prepareJob } from '../../../src/prepare/job.js';
-import { sceneFrom } from '../../../src/scene/load.js';
-import { startRunner } from '../conformance/bench.js';
-import { runner as standIn } from './support.js';
-
-const vulkan = await startRunner('vulkan');
-afterAll(() => vulkan.stop());
-const compilers = createCompilers({ cache: true });
-
-const SIDE = 16;
-const glsl = (stage, text) => ({ file: `a.${stage}`, source: `#version 450\n${text}` });
-const COVER = packagePath('scenes/shaders/cover.vert');
-const fragment = (declarations, body) =>
-  glsl(
-    'frag',
-    `${declarations} layout(location = 0) out vec4 c; void main() { vec2 p = gl_FragCoord.xy / ${SIDE}.0; ${body} }`,
-  );
-
-/** What each backend leaves in the image `color`, as floats. */
-async function drawOnBoth({ steps, images, ...rest }) {
-  const color = { format: 'rgba32float', size: [SIDE, SIDE] };
-  const read = { expect: { image: 'color', color: [0, 0, 0, 0] } };
-  const scene = await sceneFrom(
-    { ...rest, images: { color, ...images }, steps: [...steps, read] },
-    { file: 'a.scene.yaml' },
-  );
-  const results = [];
-  for (const [backend, runner] of Object.entries({ vulkan, metal: standIn })) {
-    const { job, failures } = await prepareJob(scene.caseFor(backend).script, {
-      backend,
-      device: runner.report,
-      compilers,
-    });
-    const outcome = await runner.run(job);
-    expect({ failures, ...outcome }).toMatchObject({ failures: [], kind: 'done', rejections: [] });
-    results.push([...new Float32Array(Uint8Array.from(outcome.reads[0]).buffer)]);
-  }
-  return results;
-}
-
-async function expectAgreement(scene, tolerance = 1e-3) {
-  const [theirs, ours] = await drawOnBoth(scene);
-  expect(new Set(theirs).size, 'the picture is not blank').toBeGreaterThan(1);
-  const differing = ours.flatMap((value, at) =>
-    Math.abs(value - theirs[at]) <= tolerance
-      ? []
-      : [`${(at >> 2) % SIDE},${Math.floor(at / 4 / SIDE)}[${at % 4}] ${value} ${theirs[at]}`],
-  );
-  expect(differing).toEqual([]);
-}
+import { COVER, expectAgreement, fragment, glsl, SIDE } from './both.js';
 
 const PLACE = glsl(
   'vert',

@@ -70,6 +70,7 @@ function spellingOf(type) {
     B: 'boolean',
     E: 'interop.PointerConvertible',
     p: 'interop.Pointer(Convertible)?',
+    nil: 'interop.PointerConvertible|MTLBuffer \\| null',
     SEL: 'string',
     string: 'string',
     self: 'InstanceType<This>',

@@ -227,7 +227,6 @@ describe('what it lacks is a skip that names it', () => {
     ],
     ['kernel void run() { metal::numeric_limits<float>::denorm_min(); }', /no `denorm_min`/],
     ['kernel void run() { metal::array<int, 2>().max_size(); }', /no `max_size`/],
-    ['kernel void run() { metal::threadgroup_barrier(metal::mem_flags::mem_object_data); }', /no `mem_object_data`/],
     ['kernel void run() { simd_half3x3 m; }', /no `simd_half3x3`/],
     ['kernel void run() { float f = 1.5bf; }', /no `operator""bf`/],
     ['using namespace metal::raytracing; kernel void run() {}', /no `raytracing`/],
@@ -256,8 +255,6 @@ describe('what it lacks is a skip that names it', () => {
   });
 
   test.each([
-    [{ primitive: { topology: 'patch-list' } }, /tessellation/],
-    [{ stages: [{ stage: 'mesh' }] }, /mesh/],
     [{ stages: [{ stage: 'geometry' }] }, /geometry/],
     [{ primitive: { topology: 'triangle-fan' } }, /triangle-fan/],
     [{ depthStencil: { depthBounds: [0, 1] } }, /depth bounds/],

@@ -51,6 +51,9 @@ enum class Role {
   threadgroups_per_grid,
   grid_origin,
   grid_size,
+  patch_id,
+  position_in_patch,
+  primitive_culled,
 };
 
 enum class Interpolation { perspective, linear, flat };
@@ -68,6 +71,8 @@ struct Port {
   Sampling sampling;
   // False where a function constant has taken it away.
   bool present;
+  // An output in a mesh's primitive type.
+  bool perPrimitive;
 };
 
 // MTLTextureType.
@@ -172,10 +177,31 @@ struct Call {
   const Tables* tables;
   const Value* inputs;
   Value* outputs;
+  void* payload;
 };
 
 // MTLFunctionType.
-enum class FunctionType : unsigned long { vertex = 1, fragment, kernel };
+enum class FunctionType : unsigned long { vertex = 1, fragment, kernel, mesh = 7, object };
+
+// MTLPatchType.
+enum class PatchType : unsigned long { none, triangle, quad };
+
+// What `[[patch]]` says. The count is -1 where it gives none.
+struct Patch {
+  PatchType type;
+  long controlPoints;
+};
+
+// What a `mesh<...>` type says.
+struct MeshShape {
+  unsigned maxVertices, maxPrimitives, corners;
+};
+
+struct Payload {
+  unsigned long size;
+  // The function uses it.
+  bool active;
+};
 
 struct Entry {
   const char* name;
@@ -186,6 +212,9 @@ struct Entry {
   bool derivatives;
   bool earlyTests;
   void (*run)(const Call&);
+  Patch patch;
+  MeshShape mesh;
+  Payload payload;
 };
 
 // What the library does for a running shader.
@@ -202,6 +231,11 @@ struct Services {
   bool (*isHelper)();
   void (*discard)();
   void (*barrier)();
+  // Where the ports of that vertex or primitive of the mesh go.
+  Value* (*meshOutputs)(unsigned index, bool perPrimitive);
+  void (*setMeshIndex)(unsigned position, unsigned vertex);
+  void (*setPrimitiveCount)(unsigned count);
+  void (*setMeshGrid)(const Value& threadgroups);
 };
 
 // What a compiled shader exports, as `interstage_module`.

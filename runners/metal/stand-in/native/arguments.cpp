@@ -2,7 +2,6 @@
 
 namespace {
 
-const char* const STAGE_NAMES[] = {"", "Vertex", "Fragment", "Compute"};
 const char* const TEXTURE_TYPE_NAMES[] = {
     "1D", "1DArray", "2D", "2DArray", "2DMultisample", "Cube", "CubeArray", "3D", "2DMultisampleArray", "TextureBuffer",
 };
@@ -91,6 +90,11 @@ void resolveOne(const Bindings& bindings, const Argument& argument, unsigned ind
 
 }  // namespace
 
+const char* titleOf(FunctionType type) {
+  constexpr const char* TITLES[] = {"", "Vertex", "Fragment", "Compute", "", "", "", "Mesh", "Object"};
+  return TITLES[int(type)];
+}
+
 void Bindings::setBuffer(Buffer* buffer, NSUInteger offset, NSUInteger index) {
   REQUIRE(index < MAX_BUFFERS, "index %lu is past the last buffer slot", index);
   REQUIRE(offset < buffer->length && offset % 4 == 0, "offset %lu is misaligned or past the buffer's %zu bytes", offset,
@@ -123,7 +127,7 @@ Tables Bindings::resolve(const Entry& entry) const {
       }
     }
   } catch (const Fault& fault) {
-    fail("%s Function(%s): %s", STAGE_NAMES[int(entry.type)], entry.name, fault.message.c_str());
+    fail("%s Function(%s): %s", titleOf(entry.type), entry.name, fault.message.c_str());
   }
   return tables;
 }

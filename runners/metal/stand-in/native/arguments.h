@@ -8,6 +8,9 @@ inline NSUInteger offsetIn(uint8_t* buffer, const Member& member, unsigned eleme
   return static_cast<const uint8_t*>(member.locate(buffer)) - buffer + element * member.stride;
 }
 
+// As Metal's messages have it: "Vertex".
+const char* titleOf(FunctionType type);
+
 struct Bindings {
   struct BufferBinding {
     Ref<Buffer> buffer;

@@ -1,9 +1,7 @@
-// Kernels. Threadgroups run one after another, so one copy of threadgroup memory serves them all.
+// Compute pipelines and their encoder.
 #include "compute.h"
 
-#include "arguments.h"
 #include "commands.h"
-#include "threads.h"
 
 namespace {
 
@@ -15,62 +13,46 @@ struct ComputeState {
 
 struct ComputeEncoder : Encoder, ComputeState {};
 
-NSUInteger volumeOf(Size size) { return size.width * size.height * size.depth; }
-Value valueOf(Size size) { return uints(size.width, size.height, size.depth); }
-Size positionIn(Size size, NSUInteger index) {
-  return {index % size.width, index / size.width % size.height, index / size.width / size.height};
-}
-size_t staticMemoryOf(const Function& kernel) { return kernel.module->sharedEnd - kernel.module->sharedBegin; }
+constexpr NSUInteger EXECUTION_WIDTH = 32;
 
-Value kernelInput(Role role, const Region& stageIn, Size groups, Size threads, Size group, unsigned index) {
-  const Size local = positionIn(threads, index);
-  switch (role) {
-    case Role::thread_position_in_grid:
-      return uints(group.width * threads.width + local.width, group.height * threads.height + local.height,
-                   group.depth * threads.depth + local.depth);
-    case Role::thread_position_in_threadgroup: return valueOf(local);
-    case Role::thread_index_in_threadgroup: return uints(index);
-    case Role::threadgroup_position_in_grid: return valueOf(group);
-    case Role::threads_per_grid:
-      return uints(groups.width * threads.width, groups.height * threads.height, groups.depth * threads.depth);
-    case Role::threads_per_threadgroup:
-    case Role::dispatch_threads_per_threadgroup: return valueOf(threads);
-    case Role::threadgroups_per_grid: return valueOf(groups);
-    case Role::grid_origin: return uints(stageIn.origin.x, stageIn.origin.y, stageIn.origin.z);
-    case Role::grid_size: return valueOf(stageIn.size);
-    default: stopShader("it has an input that no kernel can have");
+Value stageInput(const ComputeState& state, const Port& port, Size thread) {
+  const auto& [origin, size] = state.stageIn;
+  if (port.role == Role::grid_origin) return uints(origin.x, origin.y, origin.z);
+  if (port.role == Role::grid_size) return uints(size.width, size.height, size.depth);
+  REQUIRE(thread.width < size.width && thread.height < size.height,
+          "a thread outside the stage-in region has %s among its inputs, which Metal leaves undefined", port.name);
+  const ComputePipeline& pipeline = *state.pipeline;
+  NSUInteger vertex = thread.width;
+  if (pipeline.input.layouts[pipeline.input.attributes[port.index].bufferIndex].step == GridXIndexed) {
+    const auto& [indices, offset] = state.bindings.buffers[pipeline.indexBufferIndex];
+    vertex = indexAt(*indices, offset, pipeline.indexBytes, vertex);
   }
+  return pipeline.input.fetch(state.bindings, port, origin.x + vertex, origin.y, thread.height);
 }
 
-void runGrid(const ComputeState& state, Tables tables, Size groups, Size threads) {
-  const Function& kernel = *state.pipeline->kernel;
-  const Entry& entry = *kernel.entry;
-  GuardedMemory shared[MAX_BUFFERS];
-  for (unsigned index = 0; index < MAX_BUFFERS; index++) {
-    if (const NSUInteger length = state.bindings.threadgroupLengths[index]) shared[index].allocate(length);
-    tables.threadgroups[index] = shared[index].bytes;
-  }
-  std::vector<Value> inputs(entry.inputs.count * volumeOf(threads));
-  Size group;
-  const std::function body = [&](Thread& thread) {
-    Value* own = inputs.data() + thread.index * entry.inputs.count;
-    for (unsigned port = 0; port < entry.inputs.count; port++) {
-      own[port] = kernelInput(entry.inputs[port].role, state.stageIn, groups, threads, group, thread.index);
-    }
-    entry.run({&tables, own, nullptr});
-  };
-  for (NSUInteger index = 0; index < volumeOf(groups); index++) {
-    group = positionIn(groups, index);
-    std::fill(kernel.module->sharedBegin, kernel.module->sharedEnd, POISON);
-    for (const GuardedMemory& memory : shared) std::fill_n(memory.bytes, memory.length, POISON);
-    runThreads(entry.name, volumeOf(threads), Grouping::Threadgroup, body);
-  }
+void recordDispatch(const ComputeEncoder& encoder, Grid grid) {
+  REQUIRE(encoder.pipeline, "no compute pipeline is set");
+  grid.check();
+  const ComputePipeline& pipeline = *encoder.pipeline;
+  pipeline.input.checkBound(*pipeline.kernel->entry, encoder.bindings);
+  REQUIRE(!pipeline.indexBytes || encoder.bindings.buffers[pipeline.indexBufferIndex].buffer,
+          "missing buffer binding at index %lu for the stage-in indices", pipeline.indexBufferIndex);
+  const Tables tables = encoder.bindings.resolve(*pipeline.kernel->entry);
+  encoder.record([=, state = ComputeState(encoder)] {
+    const auto input = [&](const Port& port, Size thread) { return stageInput(state, port, thread); };
+    runGrid(grid, {*state.pipeline->kernel, state.bindings, tables, nullptr, input});
+  });
 }
+
+const auto computeDescriptorClass = Define<ComputePipelineDescriptor>("MTLComputePipelineDescriptor")
+                                        .creatable()
+                                        .setter<&ComputePipelineDescriptor::kernel>("setComputeFunction:")
+                                        .setter<&ComputePipelineDescriptor::stageInput>("setStageInputDescriptor:");
 
 const auto computePipelineClass =
-    Define<ComputePipeline>("MTLComputePipelineState").on("maxTotalThreadsPerThreadgroup", [](ComputePipeline&) {
-      return MAX_THREADGROUP_THREADS;
-    });
+    Define<ComputePipeline>("MTLComputePipelineState")
+        .on("maxTotalThreadsPerThreadgroup", [](ComputePipeline&) { return MAX_THREADGROUP_THREADS; })
+        .on("threadExecutionWidth", [](ComputePipeline&) { return EXECUTION_WIDTH; });
 
 const auto computeEncoderClass =
     Define<ComputeEncoder>("MTLComputeCommandEncoder", "MTLCommandEncoder")
@@ -82,34 +64,40 @@ const auto computeEncoderClass =
             [](ComputeEncoder& self, Texture* texture, NSUInteger index) { self.bindings.setTexture(texture, index); })
         .on("setSamplerState:atIndex:", [](ComputeEncoder& self, SamplerState* sampler,
                                            NSUInteger index) { self.bindings.setSampler(sampler, index); })
-        .on("useResource:usage:", [](ComputeEncoder& self, Object* resource, NSUInteger usage) { self.bindings.use(resource, usage); })
+        .on("useResource:usage:",
+            [](ComputeEncoder& self, Object* resource, NSUInteger usage) { self.bindings.use(resource, usage); })
         .on("setThreadgroupMemoryLength:atIndex:",
             [](ComputeEncoder& self, NSUInteger length, NSUInteger index) {
               REQUIRE(index < MAX_BUFFERS && length % 16 == 0 && length <= MAX_THREADGROUP_MEMORY,
                       "the index is too high, or the length too long or no multiple of 16");
               self.bindings.threadgroupLengths[index] = length;
             })
-        .on("dispatchThreadgroups:threadsPerThreadgroup:", [](ComputeEncoder& self, Size groups, Size threads) {
-          REQUIRE(self.pipeline, "no compute pipeline is set");
-          REQUIRE(volumeOf(groups) > 0, "the grid is empty");
-          REQUIRE(volumeOf(threads) > 0 && volumeOf(threads) <= MAX_THREADGROUP_THREADS,
-                  "a threadgroup cannot have %lu threads", volumeOf(threads));
-          const Tables tables = self.bindings.resolve(*self.pipeline->kernel->entry);
-          self.record([=, state = ComputeState(self)] { runGrid(state, tables, groups, threads); });
-        });
+        .on("dispatchThreadgroups:threadsPerThreadgroup:",
+            [](ComputeEncoder& self, Size count, Size size) {
+              recordDispatch(self, Grid::ofThreadgroups(count, size));
+            })
+        .on("dispatchThreads:threadsPerThreadgroup:",
+            [](ComputeEncoder& self, Size threads, Size size) { recordDispatch(self, {threads, size}); });
 
 }  // namespace
 
-ComputePipeline* newComputePipeline(Function& kernel, Error** error) {
-  REQUIRE(kernel.entry->type == FunctionType::kernel, "%s is not a kernel", kernel.entry->name);
+ComputePipeline* newComputePipeline(const ComputePipelineDescriptor& descriptor, Error** error) {
+  REQUIRE(descriptor.kernel && descriptor.kernel->entry->type == FunctionType::kernel,
+          "computeFunction must be a kernel");
+  const auto pipeline = Ref<ComputePipeline>::fresh();
+  pipeline->kernel = descriptor.kernel;
+  if (const StageInputDescriptor* input = descriptor.stageInput) {
+    input->copyTo(pipeline->input);
+    REQUIRE(input->indexBufferIndex < MAX_BUFFERS, "indexBufferIndex is past the last buffer slot");
+    pipeline->indexBufferIndex = input->indexBufferIndex;
+    for (const BufferLayout& layout : pipeline->input.layouts)
+      if (layout.step == GridXIndexed) pipeline->indexBytes = input->indexType ? 4 : 2;
+  }
+  pipeline->input.check(FunctionType::kernel);
   return orError(error, [&] {
-    // The module's variables are its one kernel's only where it has no other.
-    REQUIRE(kernel.module->entries.count > 1 || staticMemoryOf(kernel) <= MAX_THREADGROUP_MEMORY,
-            "Threadgroup memory size (%zu) exceeds the maximum threadgroup memory allowed (%lu)",
-            staticMemoryOf(kernel), MAX_THREADGROUP_MEMORY);
-    ComputePipeline* pipeline = make<ComputePipeline>();
-    pipeline->kernel = &kernel;
-    return pipeline;
+    checkStaticMemory(*pipeline->kernel);
+    pipeline->input.link(*pipeline->kernel->entry);
+    return pipeline.handOver();
   });
 }
 

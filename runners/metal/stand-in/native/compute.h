@@ -1,10 +1,17 @@
 #pragma once
-#include "library.h"
+#include "attributes.h"
+#include "grid.h"
 
-constexpr NSUInteger MAX_THREADGROUP_MEMORY = 32768, MAX_THREADGROUP_THREADS = 1024;
+struct ComputePipelineDescriptor : Object {
+  Ref<Function> kernel;
+  Ref<StageInputDescriptor> stageInput;
+};
 
 struct ComputePipeline : Object {
   Ref<Function> kernel;
+  StageInput input;
+  // Zero where no attribute is fetched by an index.
+  NSUInteger indexBytes = 0, indexBufferIndex = 0;
 };
 
-ComputePipeline* newComputePipeline(Function& kernel, Error** error);
+ComputePipeline* newComputePipeline(const ComputePipelineDescriptor& descriptor, Error** error);

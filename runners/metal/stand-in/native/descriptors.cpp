@@ -1,17 +1,8 @@
 // The properties of the descriptors in pipeline.h.
+#include "grid.h"
 #include "pipeline.h"
 
 namespace {
-
-const auto attributeClass = Define<AttributeDescriptor>("MTLVertexAttributeDescriptor")
-                                .setter<&Attribute::format>("setFormat:")
-                                .setter<&Attribute::offset>("setOffset:")
-                                .setter<&Attribute::bufferIndex>("setBufferIndex:");
-
-const auto layoutClass = Define<LayoutDescriptor>("MTLVertexBufferLayoutDescriptor")
-                             .setter<&VertexLayout::stride>("setStride:")
-                             .setter<&VertexLayout::step>("setStepFunction:")
-                             .setter<&VertexLayout::rate>("setStepRate:");
 
 const auto colorClass = Define<ColorDescriptor>("MTLRenderPipelineColorAttachmentDescriptor")
                             .setter<&ColorState::format>("setPixelFormat:")
@@ -24,24 +15,31 @@ const auto colorClass = Define<ColorDescriptor>("MTLRenderPipelineColorAttachmen
                             .setter<&ColorState::alphaSource>("setSourceAlphaBlendFactor:")
                             .setter<&ColorState::alphaDestination>("setDestinationAlphaBlendFactor:");
 
-const auto attributeArrayClass = AttributeArray::define("MTLVertexAttributeDescriptorArray");
-const auto layoutArrayClass = LayoutArray::define("MTLVertexBufferLayoutDescriptorArray");
 const auto colorArrayClass = ColorArray::define("MTLRenderPipelineColorAttachmentDescriptorArray");
 
-const auto vertexDescriptorClass = Define<VertexDescriptor>("MTLVertexDescriptor")
-                                       .creatable()
-                                       .getter<&VertexDescriptor::attributes>("attributes")
-                                       .getter<&VertexDescriptor::layouts>("layouts");
+// Metal's two classes have these properties alike, and no common parent.
+template <class Descriptor> Define<Descriptor> definePipeline(const char* name) {
+  return Define<Descriptor>(name)
+      .creatable()
+      .template getter<&PipelineDescriptor::colors>("colorAttachments")
+      .template setter<&PipelineState::fragment>("setFragmentFunction:")
+      .template setter<&PipelineState::depthFormat>("setDepthAttachmentPixelFormat:")
+      .template setter<&PipelineState::stencilFormat>("setStencilAttachmentPixelFormat:")
+      .template setter<&PipelineState::samples>("setRasterSampleCount:");
+}
 
-const auto pipelineDescriptorClass = Define<RenderPipelineDescriptor>("MTLRenderPipelineDescriptor")
-                                         .creatable()
-                                         .getter<&RenderPipelineDescriptor::colors>("colorAttachments")
+const auto pipelineDescriptorClass = definePipeline<RenderPipelineDescriptor>("MTLRenderPipelineDescriptor")
                                          .setter<&RenderPipelineDescriptor::vertexDescriptor>("setVertexDescriptor:")
                                          .setter<&PipelineState::vertex>("setVertexFunction:")
-                                         .setter<&PipelineState::fragment>("setFragmentFunction:")
-                                         .setter<&PipelineState::depthFormat>("setDepthAttachmentPixelFormat:")
-                                         .setter<&PipelineState::stencilFormat>("setStencilAttachmentPixelFormat:")
-                                         .setter<&PipelineState::samples>("setRasterSampleCount:");
+                                         .setter<&PipelineState::rasterizes>("setRasterizationEnabled:")
+                                         .setter<&Tessellation::partition>("setTessellationPartitionMode:")
+                                         .setter<&Tessellation::maxFactor>("setMaxTessellationFactor:")
+                                         .setter<&Tessellation::factorsPerPatch>("setTessellationFactorStepFunction:")
+                                         .setter<&Tessellation::counterClockwise>("setTessellationOutputWindingOrder:");
+
+const auto meshDescriptorClass = definePipeline<MeshPipelineDescriptor>("MTLMeshRenderPipelineDescriptor")
+                                     .setter<&PipelineState::object>("setObjectFunction:")
+                                     .setter<&PipelineState::vertex>("setMeshFunction:");
 
 const auto stencilClass = Define<StencilDescriptor>("MTLStencilDescriptor")
                               .creatable()
@@ -63,6 +61,9 @@ const auto depthStencilDescriptorClass =
             [](DepthStencilDescriptor& self, StencilDescriptor* face) { self.back = *face, self.usesStencil = true; });
 
 const auto depthStencilClass = Define<DepthStencilState>("MTLDepthStencilState");
-const auto renderPipelineClass = Define<RenderPipeline>("MTLRenderPipelineState");
+const auto renderPipelineClass =
+    Define<RenderPipeline>("MTLRenderPipelineState")
+        .on("maxTotalThreadsPerObjectThreadgroup", [](RenderPipeline&) { return MAX_THREADGROUP_THREADS; })
+        .on("maxTotalThreadsPerMeshThreadgroup", [](RenderPipeline&) { return MAX_THREADGROUP_THREADS; });
 
 }  // namespace

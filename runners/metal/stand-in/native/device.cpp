@@ -38,8 +38,16 @@ const auto deviceClass =
             [](Device&, RenderPipelineDescriptor* descriptor, Error** error) {
               return newRenderPipeline(*descriptor, error);
             })
-        .on("newComputePipelineStateWithFunction:error:",
-            [](Device&, Function* kernel, Error** error) { return newComputePipeline(*kernel, error); });
+        .on("newRenderPipelineStateWithMeshDescriptor:options:reflection:error:",
+            [](Device&, MeshPipelineDescriptor* descriptor, NSUInteger options, void* reflection, Error** error) {
+              REQUIRE(!options && !reflection, "the stand-in has no reflection");
+              return newMeshPipeline(*descriptor, error);
+            })
+        .on("newComputePipelineStateWithDescriptor:options:reflection:error:",
+            [](Device&, ComputePipelineDescriptor* descriptor, NSUInteger options, void* reflection, Error** error) {
+              REQUIRE(!options && !reflection, "the stand-in has no reflection");
+              return newComputePipeline(*descriptor, error);
+            });
 
 Ref<Device> theDevice() {
   static Device* const device = make<Device>();

@@ -16,7 +16,8 @@ enum CullMode : NSUInteger { CullNone, CullFront, CullBack };
 struct RenderState {
   Pass pass;
   Ref<RenderPipeline> pipeline;
-  Bindings vertexBindings, fragmentBindings;
+  Bindings objectBindings, meshBindings, vertexBindings, fragmentBindings;
+  Bindings::BufferBinding factors;
   DepthStencil depthStencil;
   Viewport viewport{};
   Scissor scissor{};
@@ -27,6 +28,11 @@ struct RenderState {
   uint32_t frontReference = 0, backReference = 0;
 };
 
+struct Draw : RenderState {
+  // `vertexTables` are those of the function that writes the position.
+  Tables objectTables, vertexTables, fragmentTables;
+};
+
 struct DrawCall {
   NSUInteger type, first, count, instances, baseInstance;
   Ref<Buffer> indices;
@@ -34,9 +40,15 @@ struct DrawCall {
   int64_t baseVertex = 0;
 };
 
-struct Draw : RenderState, DrawCall {
-  Tables vertexTables, fragmentTables;
+struct PatchCall {
+  NSUInteger first, count, instances, baseInstance;
 };
 
-// Fetches and shades the vertices, assembles primitives and rasterizes them.
-void runDraw(const Draw& draw);
+struct MeshCall {
+  Size threadgroups, objectThreads, meshThreads;
+};
+
+// Each shades its vertices, assembles primitives and rasterizes them.
+void runDraw(const Draw& draw, const DrawCall& call);
+void runDraw(const Draw& draw, const PatchCall& call);
+void runDraw(const Draw& draw, const MeshCall& call);

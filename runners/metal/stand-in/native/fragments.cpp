@@ -94,7 +94,8 @@ Value Shading::varying(unsigned input, const Weights& weights) const {
   const Port& port = entry->inputs[input];
   const int output = draw.pipeline->links[input];
   Value value = (*triangle->primitive.vertices[0])[output];
-  if (port.interpolation == Interpolation::flat || port.shape.kind != Kind::Float) return value;
+  const bool perPrimitive = draw.pipeline->vertex->entry->outputs[output].perPrimitive;
+  if (perPrimitive || port.interpolation == Interpolation::flat || port.shape.kind != Kind::Float) return value;
   for (int component = 0; component < port.shape.width; component++) {
     value.words[component].f =
         weighted(triangle->primitive,

@@ -79,8 +79,11 @@ const auto libraryClass = Define<Library>("MTLLibrary")
                                   });
 
 const auto functionClass =
-    Define<Function>("MTLFunction").on("functionType", [](Function& self) { return self.entry->type; })
-.on("newArgumentEncoderWithBufferIndex:", [](Function& self, NSUInteger index) { return newArgumentEncoder(self, index); });
+    Define<Function>("MTLFunction")
+        .on("functionType", [](Function& self) { return self.entry->type; })
+        .on("patchControlPointCount", [](Function& self) { return int64_t(self.entry->patch.controlPoints); })
+        .on("newArgumentEncoderWithBufferIndex:",
+            [](Function& self, NSUInteger index) { return newArgumentEncoder(self, index); });
 
 }  // namespace
 

@@ -120,7 +120,9 @@ template <class T> void checkArgument(const T& value) {
     REQUIRE(value, "an argument is nil");
     checkAlive(value);
     // A parameter that is any object is for the method to check.
-    if constexpr (!std::is_same_v<Pointee, Object>) REQUIRE(value->isa == classOf<Pointee>, "an argument is a %s, not a %s", value->isa->name, classOf<Pointee>->name);
+    if constexpr (!std::is_same_v<Pointee, Object>)
+      REQUIRE(value->isa == classOf<Pointee>, "an argument is a %s, not a %s", value->isa->name,
+              classOf<Pointee>->name);
   }
 }
 

@@ -1,45 +1,11 @@
 // Links a render pipeline by Metal's rules. Where Metal's own words for a refusal are known, these are they.
 #include "pipeline.h"
 
-#include "resources.h"
+#include "grid.h"
 
 namespace {
 
-std::string typeOf(const Port& port) {
-  return port.shape.scalar + (port.shape.width > 1 ? std::to_string(port.shape.width) : "");
-}
-
-void checkLayouts(const RenderPipeline& pipeline) {
-  bool used[MAX_BUFFERS] = {};
-  for (const Attribute& attribute : pipeline.attributes) {
-    if (!attribute.format) continue;
-    REQUIRE(attribute.bufferIndex < MAX_BUFFERS && attribute.offset % 4 == 0,
-            "an attribute's buffer index is too high, or its offset no multiple of 4");
-    const VertexLayout& layout = pipeline.layouts[attribute.bufferIndex];
-    REQUIRE(layout.stride % 4 == 0 && attribute.offset + vertexFormat(attribute.format).bytes <= layout.stride,
-            "the stride of vertex buffer %lu is no multiple of 4, or ends before an attribute does",
-            attribute.bufferIndex);
-    REQUIRE((layout.step == StepConstant) == (layout.rate == 0),
-            "the step rate must be 0 for the constant step function, and for no other");
-    used[attribute.bufferIndex] = true;
-  }
-  for (unsigned index = 0; index < MAX_BUFFERS; index++) {
-    REQUIRE(used[index] || !pipeline.layouts[index].stride, "vertex buffer %u has a stride, but no attribute reads it",
-            index);
-  }
-}
-
-void linkAttributes(const RenderPipeline& pipeline) {
-  for (const Port& port : pipeline.vertex->entry->inputs) {
-    if (port.role != Role::attribute || !port.present) continue;
-    REQUIRE(port.index < MAX_ATTRIBUTES && pipeline.attributes[port.index].format,
-            "Vertex attribute %s(%u) is missing from the vertex descriptor", port.name, port.index);
-    const Format& format = vertexFormat(pipeline.attributes[port.index].format);
-    REQUIRE(format.kind() == port.shape.kind,
-            "Vertex attribute %s(%u) of type %s cannot be read using MTLAttributeFormat%s.", port.name, port.index,
-            typeOf(port).c_str(), format.name.c_str());
-  }
-}
+constexpr NSUInteger MAX_TESSELLATION_FACTOR = 64, MAX_PAYLOAD = 16384;
 
 // By name, never by position.
 void linkVaryings(RenderPipeline& pipeline) {
@@ -83,10 +49,26 @@ void linkColor(const List<Port> outputs, const ColorState& color, unsigned index
           "the blend of render target %u reads a second source, which the fragment shader does not write", index);
 }
 
+void linkMesh(const RenderPipeline& pipeline) {
+  const Entry& mesh = *pipeline.vertex->entry;
+  checkStaticMemory(*pipeline.vertex);
+  const NSUInteger payload = pipeline.object ? pipeline.object->entry->payload.size : 0;
+  REQUIRE(payload <= MAX_PAYLOAD, "the payload of %lu bytes is larger than %lu", payload, MAX_PAYLOAD);
+  REQUIRE(!mesh.payload.active || mesh.payload.size <= payload,
+          "%s reads a payload of %lu bytes, but an object function gives it %lu", mesh.name, mesh.payload.size,
+          payload);
+  if (pipeline.object) checkStaticMemory(*pipeline.object);
+}
+
 void linkPipeline(RenderPipeline& pipeline) {
-  REQUIRE(findPort(pipeline.vertex->entry->outputs, Role::position) >= 0,
-          "rasterization is enabled, but the vertex function returns no position");
-  linkAttributes(pipeline);
+  const Entry& vertex = *pipeline.vertex->entry;
+  if (pipeline.rasterizes)
+    REQUIRE(findPort(vertex.outputs, Role::position) >= 0,
+            "rasterization is enabled, but the vertex function returns no position");
+  else
+    REQUIRE(!vertex.outputs.count, "RasterizationEnabled is false but the vertex shader's return type is not void");
+  pipeline.input.link(vertex);
+  if (vertex.type == FunctionType::mesh) linkMesh(pipeline);
   if (!pipeline.fragment) return;
   linkVaryings(pipeline);
   checkInterface(*pipeline.vertex, *pipeline.fragment);
@@ -97,6 +79,27 @@ void linkPipeline(RenderPipeline& pipeline) {
           "the fragment shader writes depth, but depthAttachmentPixelFormat is not set");
   REQUIRE(pipeline.stencilFormat || findPort(outputs, Role::stencil) < 0,
           "the fragment shader writes stencil, but stencilAttachmentPixelFormat is not set");
+}
+
+Ref<RenderPipeline> describedPipeline(const PipelineDescriptor& descriptor) {
+  REQUIRE(!descriptor.fragment || descriptor.fragment->entry->type == FunctionType::fragment,
+          "fragmentFunction must be a fragment function");
+  REQUIRE(supportsSampleCount(descriptor.samples), "rasterSampleCount %lu is not supported", descriptor.samples);
+  REQUIRE(!descriptor.depthFormat || pixelFormat(descriptor.depthFormat).depth,
+          "depthAttachmentPixelFormat has no depth");
+  REQUIRE(!descriptor.stencilFormat || pixelFormat(descriptor.stencilFormat).stencil >= 0,
+          "stencilAttachmentPixelFormat has no stencil");
+  const auto pipeline = Ref<RenderPipeline>::fresh();
+  static_cast<PipelineState&>(*pipeline) = descriptor;
+  descriptor.colors->copyTo(pipeline->colors);
+  return pipeline;
+}
+
+RenderPipeline* linked(const Ref<RenderPipeline>& pipeline, Error** error) {
+  return orError(error, [&] {
+    linkPipeline(*pipeline);
+    return pipeline.handOver();
+  });
 }
 
 }  // namespace
@@ -110,23 +113,21 @@ int findPort(List<Port> ports, Role role, unsigned index, unsigned source) {
 RenderPipeline* newRenderPipeline(const RenderPipelineDescriptor& descriptor, Error** error) {
   REQUIRE(descriptor.vertex && descriptor.vertex->entry->type == FunctionType::vertex,
           "vertexFunction must be a vertex function");
-  REQUIRE(!descriptor.fragment || descriptor.fragment->entry->type == FunctionType::fragment,
-          "fragmentFunction must be a fragment function");
-  REQUIRE(supportsSampleCount(descriptor.samples), "rasterSampleCount %lu is not supported", descriptor.samples);
-  REQUIRE(!descriptor.depthFormat || pixelFormat(descriptor.depthFormat).depth,
-          "depthAttachmentPixelFormat has no depth");
-  REQUIRE(!descriptor.stencilFormat || pixelFormat(descriptor.stencilFormat).stencil >= 0,
-          "stencilAttachmentPixelFormat has no stencil");
-  const auto pipeline = Ref<RenderPipeline>::fresh();
-  static_cast<PipelineState&>(*pipeline) = descriptor;
-  descriptor.colors->copyTo(pipeline->colors);
-  if (descriptor.vertexDescriptor) {
-    descriptor.vertexDescriptor->attributes->copyTo(pipeline->attributes);
-    descriptor.vertexDescriptor->layouts->copyTo(pipeline->layouts);
-  }
-  checkLayouts(*pipeline);
-  return orError(error, [&] {
-    linkPipeline(*pipeline);
-    return pipeline.handOver();
-  });
+  const NSUInteger most = descriptor.maxFactor;
+  const bool suits =
+      descriptor.partition == Pow2 ? !(most & (most - 1)) : descriptor.partition == Integer || most % 2 == 0;
+  REQUIRE(suits && most >= 1 && most <= MAX_TESSELLATION_FACTOR,
+          "maxTessellationFactor %lu is out of range, or does not suit the partition mode", most);
+  const auto pipeline = describedPipeline(descriptor);
+  if (descriptor.vertexDescriptor) descriptor.vertexDescriptor->copyTo(pipeline->input);
+  pipeline->input.check(FunctionType::vertex);
+  return linked(pipeline, error);
+}
+
+RenderPipeline* newMeshPipeline(const MeshPipelineDescriptor& descriptor, Error** error) {
+  REQUIRE(descriptor.vertex && descriptor.vertex->entry->type == FunctionType::mesh,
+          "meshFunction must be a mesh function");
+  REQUIRE(!descriptor.object || descriptor.object->entry->type == FunctionType::object,
+          "objectFunction must be an object function");
+  return linked(describedPipeline(descriptor), error);
 }

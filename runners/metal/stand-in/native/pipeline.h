@@ -1,18 +1,8 @@
 // Render pipelines and depth-stencil states, and their descriptors.
 #pragma once
-#include "formats.h"
-#include "library.h"
+#include "attributes.h"
 
-constexpr unsigned MAX_ATTRIBUTES = 31, MAX_COLORS = 8;
-
-struct Attribute {
-  NSUInteger format = 0, offset = 0, bufferIndex = 0;
-};
-
-enum StepFunction : NSUInteger { StepConstant, PerVertex, PerInstance };
-struct VertexLayout {
-  NSUInteger stride = 0, step = PerVertex, rate = 1;
-};
+constexpr unsigned MAX_COLORS = 8;
 
 struct ColorState {
   NSUInteger format = 0, writeMask = 15;
@@ -21,31 +11,36 @@ struct ColorState {
              alphaDestination = 0;
 };
 
-struct AttributeDescriptor : Object, Attribute {};
-struct LayoutDescriptor : Object, VertexLayout {};
 struct ColorDescriptor : Object, ColorState {};
-using AttributeArray = DescriptorArray<AttributeDescriptor, MAX_ATTRIBUTES>;
-using LayoutArray = DescriptorArray<LayoutDescriptor, MAX_BUFFERS>;
 using ColorArray = DescriptorArray<ColorDescriptor, MAX_COLORS>;
 
-struct VertexDescriptor : Object {
-  Ref<AttributeArray> attributes = Ref<AttributeArray>::fresh();
-  Ref<LayoutArray> layouts = Ref<LayoutArray>::fresh();
+// MTLTessellationPartitionMode.
+enum Partition : NSUInteger { Pow2, Integer, FractionalOdd, FractionalEven };
+
+struct Tessellation {
+  // The last two are 0 or 1, as their enumerations are.
+  NSUInteger partition = Pow2, maxFactor = 16, factorsPerPatch = 0, counterClockwise = 0;
 };
 
-struct PipelineState {
-  Ref<Function> vertex, fragment;
+struct PipelineState : Tessellation {
+  // `vertex` is the function that writes the position: a vertex, post-tessellation or mesh function.
+  Ref<Function> object, vertex, fragment;
   NSUInteger depthFormat = 0, stencilFormat = 0, samples = 1;
+  bool rasterizes = true;
 };
 
-struct RenderPipelineDescriptor : Object, PipelineState {
-  Ref<VertexDescriptor> vertexDescriptor;
+struct PipelineDescriptor : Object, PipelineState {
   Ref<ColorArray> colors = Ref<ColorArray>::fresh();
 };
 
+struct RenderPipelineDescriptor : PipelineDescriptor {
+  Ref<VertexDescriptor> vertexDescriptor;
+};
+
+struct MeshPipelineDescriptor : PipelineDescriptor {};
+
 struct RenderPipeline : Object, PipelineState {
-  Attribute attributes[MAX_ATTRIBUTES];
-  VertexLayout layouts[MAX_BUFFERS];
+  StageInput input;
   ColorState colors[MAX_COLORS];
   // For each varying among the fragment inputs, the vertex output that feeds it.
   std::vector<int> links;
@@ -72,3 +67,4 @@ struct DepthStencilState : Object, DepthStencil {};
 int findPort(List<Port> ports, Role role, unsigned index = 0, unsigned source = 0);
 
 RenderPipeline* newRenderPipeline(const RenderPipelineDescriptor& descriptor, Error** error);
+RenderPipeline* newMeshPipeline(const MeshPipelineDescriptor& descriptor, Error** error);

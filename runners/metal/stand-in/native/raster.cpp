@@ -116,6 +116,7 @@ void fillPolygon(const Draw& draw, Shading& shading, Primitive& primitive, const
 }  // namespace
 
 void rasterize(const Draw& draw, Shading& shading, Primitive& primitive) {
+  if (!draw.pipeline->rasterizes) return;
   const List<Port> ports = draw.pipeline->vertex->entry->outputs;
   const int position = findPort(ports, Role::position);
   Polygon polygon(primitive.corners);

@@ -1,6 +1,7 @@
 // What a running shader may ask of the library.
 #include "fragments.h"
 #include "library.h"
+#include "meshes.h"
 
 const Services SERVICES = {
     .lookUp = lookUpTexture,
@@ -23,4 +24,8 @@ const Services SERVICES = {
     .isHelper = [] { return currentThread().helper; },
     .discard = [] { Shading::current().discard(); },
     .barrier = waitAtBarrier,
+    .meshOutputs = meshOutputs,
+    .setMeshIndex = setMeshIndex,
+    .setPrimitiveCount = setPrimitiveCount,
+    .setMeshGrid = setMeshGrid,
 };

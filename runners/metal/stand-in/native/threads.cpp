@@ -158,7 +158,8 @@ void stopShader(const char* reason) {
 }
 
 void waitAtBarrier() {
-  if (threadGrouping != Grouping::Threadgroup) stopShader("only a kernel may wait at a barrier");
+  if (threadGrouping != Grouping::Threadgroup)
+    stopShader("only a kernel, an object function or a mesh function may wait at a barrier");
   suspend(Fiber::AtBarrier);
 }
 

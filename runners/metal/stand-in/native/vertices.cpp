@@ -1,62 +1,40 @@
-// Vertex fetch, the vertex function and primitive assembly.
+// The vertex function and primitive assembly.
+#include "vertices.h"
+
 #include "raster.h"
 
 namespace {
 
-Value fetchAttribute(const Draw& draw, const Port& port, uint32_t vertex, NSUInteger instance) {
-  const Attribute& attribute = draw.pipeline->attributes[port.index];
-  const VertexLayout& layout = draw.pipeline->layouts[attribute.bufferIndex];
-  const auto& [buffer, offset] = draw.vertexBindings.buffers[attribute.bufferIndex];
-  const NSUInteger element = layout.step == PerVertex     ? vertex
-                             : layout.step == PerInstance ? draw.baseInstance + instance / layout.rate
-                                                          : 0;
-  const NSUInteger at = offset + element * layout.stride + attribute.offset;
-  const Format& format = vertexFormat(attribute.format);
-  REQUIRE(at + format.bytes <= buffer->length, "attribute %s(%u) of vertex %u lies past the end of its buffer",
-          port.name, port.index, vertex);
-  return format.decode(buffer->bytes + at);
-}
-
-Value vertexInput(const Draw& draw, const Port& port, uint32_t vertex, NSUInteger instance) {
-  if (!port.present) return {};
+Value vertexInput(const Draw& draw, const DrawCall& call, const Port& port, uint32_t vertex, NSUInteger instance) {
   switch (port.role) {
-    case Role::attribute: return fetchAttribute(draw, port, vertex, instance);
+    case Role::attribute:
+      return draw.pipeline->input.fetch(draw.vertexBindings, port, vertex, call.baseInstance, instance);
     case Role::vertex_id: return uints(vertex);
-    case Role::instance_id: return uints(draw.baseInstance + instance);
-    case Role::base_vertex: return uints(draw.indices ? draw.baseVertex : draw.first);
-    case Role::base_instance: return uints(draw.baseInstance);
+    case Role::instance_id: return uints(call.baseInstance + instance);
+    case Role::base_vertex: return uints(call.indices ? call.baseVertex : call.first);
+    case Role::base_instance: return uints(call.baseInstance);
     default: fail("%s is no input of a vertex function", port.name);
   }
 }
 
-Outputs shadeVertex(const Draw& draw, uint32_t vertex, NSUInteger instance) {
-  const Entry& entry = *draw.pipeline->vertex->entry;
-  std::vector<Value> inputs;
-  for (const Port& port : entry.inputs) inputs.push_back(vertexInput(draw, port, vertex, instance));
-  Outputs outputs(entry.outputs.count);
-  const Call call{&draw.vertexTables, inputs.data(), outputs.data()};
-  runThreads(entry.name, 1, Grouping::Alone, [&](Thread&) { entry.run(call); });
-  return outputs;
-}
-
-void drawInstance(const Draw& draw, Shading& shading, NSUInteger instance) {
-  const bool strip = draw.type == LineStrip || draw.type == TriangleStrip;
-  const size_t corners = draw.type == Points ? 1 : draw.type <= LineStrip ? 2 : 3;
+void drawInstance(const Draw& draw, const DrawCall& call, Shading& shading, NSUInteger instance) {
+  const bool strip = call.type == LineStrip || call.type == TriangleStrip;
+  const size_t corners = call.type == Points ? 1 : call.type <= LineStrip ? 2 : 3;
   std::vector<Outputs> window;
   unsigned primitives = 0;
   bool odd = false;
-  for (NSUInteger position = 0; position < draw.count; position++) {
-    uint32_t vertex = draw.first + position;
-    if (draw.indices) {
-      vertex = 0;
-      memcpy(&vertex, draw.indices->bytes + draw.indexOffset + position * draw.indexBytes, draw.indexBytes);
-      if (strip && vertex == ~0u >> (32 - 8 * draw.indexBytes)) {
+  for (NSUInteger position = 0; position < call.count; position++) {
+    uint32_t vertex = call.first + position;
+    if (call.indices) {
+      vertex = indexAt(*call.indices, call.indexOffset, call.indexBytes, position);
+      if (strip && vertex == ~0u >> (32 - 8 * call.indexBytes)) {
         window.clear(), odd = false;
         continue;
       }
-      vertex += draw.baseVertex;
+      vertex += call.baseVertex;
     }
-    window.push_back(shadeVertex(draw, vertex, instance));
+    window.push_back(
+        shadeVertex(draw, [&](const Port& port) { return vertexInput(draw, call, port, vertex, instance); }));
     if (window.size() < corners) continue;
     Primitive primitive{unsigned(corners), primitives++};
     for (size_t corner = 0; corner < corners; corner++) primitive.vertices[corner] = &window[corner];
@@ -70,7 +48,17 @@ void drawInstance(const Draw& draw, Shading& shading, NSUInteger instance) {
 
 }  // namespace
 
-void runDraw(const Draw& draw) {
+Outputs shadeVertex(const Draw& draw, const std::function<Value(const Port&)>& input) {
+  const Entry& entry = *draw.pipeline->vertex->entry;
+  std::vector<Value> inputs;
+  for (const Port& port : entry.inputs) inputs.push_back(port.present ? input(port) : Value{});
+  Outputs outputs(entry.outputs.count);
+  const Call call{&draw.vertexTables, inputs.data(), outputs.data()};
+  runThreads(entry.name, 1, Grouping::Alone, [&](Thread&) { entry.run(call); });
+  return outputs;
+}
+
+void runDraw(const Draw& draw, const DrawCall& call) {
   Shading shading(draw);
-  for (NSUInteger instance = 0; instance < draw.instances; instance++) drawInstance(draw, shading, instance);
+  for (NSUInteger instance = 0; instance < call.instances; instance++) drawInstance(draw, call, shading, instance);
 }

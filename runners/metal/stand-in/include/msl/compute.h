@@ -18,7 +18,8 @@ enum class mem_flags {
   mem_device = 1,
   mem_threadgroup = 2,
   mem_texture = 4,
-  mem_threadgroup_imageblock = 8
+  mem_threadgroup_imageblock = 8,
+  mem_object_data = 16
 };
 constexpr mem_flags operator|(mem_flags a, mem_flags b) { return mem_flags(int(a) | int(b)); }
 

@@ -48,7 +48,7 @@ template <class T, class Perspective> struct interpolant {
   }
 };
 
-// Post-tessellation functions compile, and are never run.
+// A function that takes one compiles, and is never run.
 template <class T> struct patch_control_point {
   const T* __points;
   size_t __count;
