@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 
 const COMMAND = 'dist/src/cli/main';
+const PAGE = 'dist/src/report/page';
 const CHILDREN = [
   'dist/src/compilers/worker/main',
   'dist/runners/vulkan/main',
@@ -54,6 +55,15 @@ const results = await Promise.all([
   ...CHILDREN.map((name) => build({ ...COMMON_JS, ...files(name, 'cjs') })),
   // The `webgpu` package is an ES module and nothing else.
   build({ ...COMMON, ...files('dist/runners/dawn/main', 'mjs'), format: 'esm' }),
+  // The script of the HTML report.
+  build({
+    ...COMMON,
+    platform: 'browser',
+    target: 'es2023',
+    format: 'esm',
+    entryPoints: [`${PAGE}/main.js`],
+    outfile: `${PAGE}/bundle.js`,
+  }),
 ]);
 writeFileSync('dist/src/bundled-licenses.txt', notices(results).join('\n\n'));
 

@@ -18,6 +18,9 @@ export class Unsupported extends Error {
   override readonly name = 'Unsupported';
 }
 
+/** A scene says that it is not for this backend, or has no shaders for it. */
+export class OtherBackend extends Unsupported {}
+
 /** A backend gave no device. */
 export class NoDevice extends Unsupported {
   /** There is one, or may be, and it did not open. A run must not go on without it as if the machine had none. */

@@ -16,7 +16,7 @@ function isEarlierOutput(file: string, paths: readonly string[], { files: output
 }
 
 async function merge(paths: string[], flags: ReportFlags): Promise<void> {
-  const reporter = createReporter(flags.reporter ?? [], flags.outputDir);
+  const reporter = createReporter(flags.reporter ?? [], flags.outputDir, flags);
   const policy = await policyOf(flags);
   const files = findFiles(paths, /\.json$/i).filter((file) => !isEarlierOutput(file, paths, reporter));
   if (files.length === 0) throw new UserError(`no JSON report was found in ${paths.join(', ')}`);

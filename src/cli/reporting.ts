@@ -15,6 +15,7 @@ export interface ReportFlags {
   readonly baseline?: string;
   readonly updateBaseline?: boolean;
   readonly failOnSkip?: boolean;
+  readonly listSkips?: boolean;
 }
 
 /** `contents` says what goes in the output directory. */
@@ -31,7 +32,8 @@ export function addReportOptions(command: Command): Command {
   return addReporterOptions(command, RUN_FORMATS, 'the pictures of failures and the reports')
     .option('--baseline <file>', 'known failures, crashes and flakes: only changes fail the run')
     .option('--update-baseline', 'record these results in the baseline')
-    .option('--fail-on-skip', 'count a skip as a fault');
+    .option('--fail-on-skip', 'count a skip as a fault')
+    .option('--list-skips', 'print every skip, in place of a line for each reason');
 }
 
 export function warn(message: string): void {

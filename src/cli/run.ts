@@ -152,7 +152,7 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
     compiler,
     ...settings
   } = flags;
-  const reporter = createReporter(reporters, outputDir);
+  const reporter = createReporter(reporters, outputDir, flags);
   const { files, ...selection } = await select(paths, flags);
   if (list) {
     process.stdout.write(files.map((file) => `${printable(file)}\n`).join(''));

@@ -112,6 +112,16 @@ export interface BufferDifference {
   readonly samples: readonly { index: number; offset: number; pixel?: string; expected: string; actual: string }[];
 }
 
+/** What was compared, of which a picture may be only a likeness. The texel's channels are listed red first. */
+export interface ImageValues extends Region {
+  /** The path of the texels that came back, gzipped. Absent where the actual picture is those bytes. */
+  readonly file?: string;
+  /** For one colour: the value of each channel that was compared. Otherwise the expected picture has the values. */
+  readonly color?: Readonly<Partial<Record<ChannelName, string>>>;
+  /** The colour is what a shader would read. */
+  readonly normalized?: boolean;
+}
+
 export interface ImageDifference {
   readonly width: number;
   /** Of all the layers, one below another. */
@@ -122,8 +132,13 @@ export interface ImageDifference {
   readonly bounds?: Rectangle;
   /** The first few. */
   readonly samples: readonly { x: number; y: number; expected: string; actual: string }[];
-  /** Paths of 8-bit RGBA PNGs. They hold stored values for formats of 8 bits a channel, and a likeness for others. */
+  /**
+   * Paths of RGBA PNGs. They hold stored values for formats of 8 bits a channel, and a likeness for others. They have 8
+   * bits a channel, unless the expected image has 16.
+   */
   readonly files: { readonly expected?: string; readonly actual?: string; readonly difference?: string };
+  /** Absent where no picture was written. */
+  readonly values?: ImageValues;
 }
 
 /** An expectation that was not met. Plain data, fit for a JSON report. */

@@ -12,17 +12,8 @@ import {
   type Tolerance,
 } from './expectation.js';
 import { nearestStored, readField, shaderValue, type Value, viewOf } from './fields.js';
-import {
-  differenceOf,
-  inRgbaOrder,
-  isNormalized,
-  type Likeness,
-  levelOf,
-  PLACES,
-  pictureOf,
-  samplesOf,
-  topOf,
-} from './picture.js';
+import { isNormalized, levelOf, PLACES } from './levels.js';
+import { differenceOf, inRgbaOrder, type Likeness, pictureOf, samplesOf, topOf } from './picture.js';
 import type { Picture } from './png.js';
 import { isEqual, showTolerance, showValue } from './relation.js';
 

@@ -1,34 +1,19 @@
-// Texels to pictures and back. An 8-bit picture holds 8-bit unorm and sRGB channels as stored, integers from 0 to 255,
-// and 0 to 1 of anything else in 255 steps. A 16-bit one has 65,535 steps, and holds wider integers as stored. Depth and
-// stencil are grey.
+// Texels to pictures and back.
 import { UserError } from '../base/errors.js';
-import type { Channel, ChannelName, TexelLayout } from '../job/formats.js';
-import { type Field, isFloat, misfit, readField, shaderValue, type Value, viewOf, writeField } from './fields.js';
+import type { Channel, TexelLayout } from '../job/formats.js';
+import { isFloat, misfit, readField, viewOf, writeField } from './fields.js';
+import { isNormalized, levelOf, OPAQUE, PLACES, placeOf, storedOf } from './levels.js';
 import { type Picture, pictureOf16 } from './png.js';
 
 export const RGBA = ['r', 'g', 'b', 'a'] as const;
-const OPAQUE = 255;
 const OPAQUE_16 = 65_535;
-
-/** Which bytes of a pixel show each channel. */
-export const PLACES: Readonly<Record<ChannelName, readonly number[]>> = {
-  r: [0],
-  g: [1],
-  b: [2],
-  a: [3],
-  depth: [0, 1, 2],
-  stencil: [0, 1, 2],
-};
-
-const placeOf = ({ name }: Channel): number => PLACES[name][0] ?? 0;
-export const isNormalized = ({ type }: Field): boolean => type === 'unorm' || type === 'snorm' || type === 'srgb';
 
 /** The same texel with its channels listed as users write them, whatever their order in memory. */
 export function inRgbaOrder(texel: TexelLayout): TexelLayout {
   return { ...texel, channels: texel.channels.toSorted((a, b) => placeOf(a) - placeOf(b)) };
 }
 
-function isRgba8({ bytes, channels }: TexelLayout): boolean {
+export function isRgba8({ bytes, channels }: TexelLayout): boolean {
   const plain = ({ type, name }: Channel, index: number): boolean =>
     name === RGBA[index] && (type === 'unorm' || type === 'srgb' || type === 'uint');
   return bytes === 4 && channels.length === 4 && channels.every((each, i) => each.bits === 8 && plain(each, i));
@@ -37,23 +22,6 @@ function isRgba8({ bytes, channels }: TexelLayout): boolean {
 /** The greatest sample of the picture. */
 export const topOf = ({ samples16 }: Picture): number => (samples16 ? OPAQUE_16 : OPAQUE);
 export const samplesOf = ({ samples16, data }: Picture): Uint8Array | Uint16Array => samples16 ?? data;
-
-/** The samples of a picture that one unit of the channel takes: a whole number, or for a fraction all of 0 to 1. */
-function scaleOf(channel: Field, top: number): number {
-  if (channel.type !== 'srgb' && (isNormalized(channel) || isFloat(channel))) return top;
-  return channel.bits <= 8 ? top / OPAQUE : 1;
-}
-
-/** Outside 0 to `top`, or NaN, where a picture cannot hold the value. */
-export function levelOf(channel: Field, stored: Value, top: number = OPAQUE): number {
-  return Math.round(Number(channel.type === 'srgb' ? stored : shaderValue(channel, stored)) * scaleOf(channel, top));
-}
-
-function storedOf(channel: Field, level: number, top: number): number {
-  const units = level / scaleOf(channel, top);
-  if (channel.type === 'srgb' || !isNormalized(channel)) return units;
-  return Math.round(units * (2 ** (channel.bits - (channel.type === 'snorm' ? 1 : 0)) - 1));
-}
 
 export interface Likeness extends Picture {
   /** 1 for each pixel that had to be clamped; absent if none was. */

@@ -9,9 +9,8 @@ import type { Prepared } from '../prepare/prepared.js';
 import type { Script } from '../prepare/script.js';
 import type { TestCase } from '../scene/scene.js';
 import { type LaunchOptions, launchOf } from './fork.js';
-import { type JudgeContext, judge, verdictOn } from './judge.js';
+import { type JudgeContext, type Judgement, judge, verdictOn } from './judge.js';
 import { Pool } from './pool.js';
-import type { Verdict } from './result.js';
 import { DEFAULT_TIMEOUT, RunnerProcess, type RunOutcome } from './runner-process.js';
 
 export interface HarnessOptions extends LaunchOptions {
@@ -101,16 +100,16 @@ export class Harness {
   }
 
   /** Prepares, runs and compares. Never rejects. */
-  async judge(testCase: TestCase, context: JudgeContext): Promise<{ verdict: Verdict; prepared?: Prepared }> {
+  async judge(testCase: TestCase, context: JudgeContext): Promise<Judgement & { prepared?: Prepared }> {
     try {
       const prepared = await this.prepare(testCase.script);
-      const { verdict } = await judge(testCase, prepared, () => this.run(prepared.job), {
+      const judgement = await judge(testCase, prepared, () => this.run(prepared.job), {
         ...context,
         report: this.report,
       });
-      return { prepared, verdict };
+      return { prepared, ...judgement };
     } catch (error) {
-      return { verdict: verdictOn(error) };
+      return { verdict: verdictOn(error), failures: [], blamed: new Set(), ran: false };
     }
   }
 

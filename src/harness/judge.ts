@@ -1,6 +1,6 @@
 // From what happened to a verdict. If the outcome is unknown, the verdict is not a pass.
 
-import { MissingTool, required, Unsupported, UserError } from '../base/errors.js';
+import { MissingTool, OtherBackend, required, Unsupported, UserError } from '../base/errors.js';
 import { systemFailureOf } from '../base/files.js';
 import { type CompareContext, compare } from '../compare/compare.js';
 import type { Mismatch } from '../compare/expectation.js';
@@ -27,17 +27,24 @@ export interface Judgement extends Pick<Execution, 'reads'> {
   readonly verdict: Verdict;
   /** Of preparing and of running, expected or not. */
   readonly failures: readonly Failure[];
+  /** The commands that the verdict is about, where it is about some. */
+  readonly blamed: ReadonlySet<number>;
+  /** Whether a runner was given the job. */
+  readonly ran: boolean;
 }
 
+type Unmet = Pick<Mismatch, 'label' | 'line'>;
 type Complaint = Pick<Failure, 'command' | 'message'>;
 
 /** A pattern that names a rule of Vulkan, or its number. Only the validation layers do that. */
 const NAMES_A_RULE = /VUID|\b\d{5}\b/i;
 const COMPLAINTS_SHOWN = 8;
+const MOST_NAMED = 32;
 const LONGEST_COMPLAINT = 16_384;
 
 /** The verdict on a scene that threw. */
 export function verdictOn(error: unknown): Verdict {
+  if (error instanceof OtherBackend) return { status: 'skip', message: error.message, otherBackend: true };
   if (error instanceof Unsupported) return { status: 'skip', message: error.message };
   if (error instanceof MissingTool) return { status: 'error', message: error.message, missingTool: true };
   if (error instanceof SceneError) return { status: 'error', message: error.message, line: error.line };
@@ -46,7 +53,18 @@ export function verdictOn(error: unknown): Verdict {
   return { status: 'error', message: systemFailureOf(error) ?? bug };
 }
 
+/** Of the expectations that are past those shown. */
+function describeRest(file: string, rest: readonly Unmet[]): string[] {
+  if (rest.length === 0) return [];
+  const places = [...new Set(rest.map(({ label, line }) => (line === undefined ? label : `${label} on line ${line}`)))];
+  const listed = [...places.slice(0, MOST_NAMED), ...(places.length > MOST_NAMED ? ['and others'] : [])].join(', ');
+  return [
+    `${file}: ${rest.length} more ${rest.length === 1 ? 'expectation is' : 'expectations are'} not met: ${listed}`,
+  ];
+}
+
 class Judge {
+  readonly blamed = new Set<number>();
   readonly #testCase: TestCase;
   readonly #context: JudgeContext;
   readonly #patterns: ReadonlyMap<number | null, RegExp>;
@@ -64,6 +82,7 @@ class Judge {
   #verdict(status: Verdict['status'], complaints: readonly Complaint[]): Verdict | undefined {
     const [first] = complaints;
     if (!first) return undefined;
+    for (const { command } of complaints) if (command !== null) this.blamed.add(command);
     const texts = complaints.map(
       ({ command, message }) => `${placeOf(this.#context.file, this.#lineOf(command))}: ${message.trim()}`,
     );
@@ -162,31 +181,34 @@ class Judge {
 
   async #compare(reads: ReadonlyMap<number, Uint8Array>): Promise<Verdict> {
     const { file, picturePrefix, expectedImages = new ExpectedImages() } = this.#context;
-    const mismatches: Mismatch[] = [];
+    const [mismatches, rest]: [Mismatch[], Unmet[]] = [[], []];
     const { written, withheld } = await expectedImages.use(async (comparePicture) => {
       for (const [index, expectation] of this.#testCase.expectations.entries()) {
+        const isShown = mismatches.length < COMPLAINTS_SHOWN;
         try {
           const mismatch = await compare(expectation, {
             bytesOf: (read) => required(reads.get(read), "an expectation's read"),
             comparePicture,
-            picturePrefix: picturePrefix && `${picturePrefix}-${index + 1}`,
+            picturePrefix: picturePrefix && isShown ? `${picturePrefix}-${index + 1}` : undefined,
           });
-          if (mismatch) mismatches.push(mismatch);
+          if (mismatch && isShown) mismatches.push(mismatch);
+          else if (mismatch) rest.push({ label: mismatch.label, line: mismatch.line });
         } catch (error) {
           throw error instanceof UserError ? new SceneError(file, expectation.line, error.message) : error;
         }
-        if (mismatches.length === COMPLAINTS_SHOWN) break;
       }
       return mismatches.length === 0;
     });
     const notes = [
+      ...describeRest(file, rest),
       ...(this.#testCase.notes ?? []),
       ...written.map((path) => `wrote ${path}`),
       ...withheld.map((path) => `--update did not write ${path}, because the scene fails`),
     ];
     const message = [...mismatches.map((each) => `${placeOf(file, each.line)}: ${each.message}`), ...notes].join('\n');
     const [first] = mismatches;
-    return first ? { status: 'fail', message, line: first.line, mismatches } : { status: 'pass', message };
+    const unmet = rest.length > 0 ? mismatches.length + rest.length : undefined;
+    return first ? { status: 'fail', message, line: first.line, mismatches, unmet } : { status: 'pass', message };
   }
 }
 
@@ -198,19 +220,24 @@ export async function judge(
   context: JudgeContext,
 ): Promise<Judgement> {
   const { failures } = prepared;
+  const judging = new Judge(testCase, context);
+  const { blamed } = judging;
+  let ran = false;
   try {
-    const judging = new Judge(testCase, context);
     const verdict = judging.beforeRunning(failures);
-    if (verdict) return { verdict, failures };
+    if (verdict) return { verdict, failures, blamed, ran };
     const outcome = run();
+    ran = true;
     if (testCase.expectations.some(({ kind }) => kind === 'picture')) preloadPng();
     const execution = executionOf(prepared, await outcome);
     return {
       verdict: await judging.afterRunning(failures, execution),
       failures: [...failures, ...execution.failures],
       reads: execution.reads,
+      blamed,
+      ran,
     };
   } catch (error) {
-    return { verdict: verdictOn(error), failures };
+    return { verdict: verdictOn(error), failures, blamed, ran };
   }
 }

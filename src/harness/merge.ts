@@ -1,106 +1,47 @@
 // Joins the reports of shards and machines.
-import { dirname, resolve } from 'node:path';
-import * as z from 'zod';
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { groupBy, range } from '../base/collections.js';
 import { UserError } from '../base/errors.js';
 import { displayPath } from '../base/files.js';
-import { STAGES } from '../interface/module.js';
-import { BACKENDS } from '../job/runner.js';
 import { digestOf } from './discover.js';
 import { readJsonFile } from './json-file.js';
 import { assess } from './policy.js';
+import { report } from './report-schema.js';
 import {
   type BackendUse,
   type CompilerUse,
   compareText,
   compilerKeyOf,
   inReportOrder,
-  MOST_SHARDS,
   type Result,
   type Run,
-  STATUSES,
   withPicturePaths,
 } from './result.js';
-
-const [text, number, status, backend] = [z.string(), z.number(), z.enum(STATUSES), z.enum(BACKENDS)];
-const device = z.object({ name: text, kind: z.enum(['hardware', 'software', 'stand-in']), driver: text });
-const compiler = z.object({ name: text, version: text });
-const tally = { compared: number, wrong: number };
-const sample = { expected: text, actual: text };
-const rows = z.array(z.object({ path: text, type: text, place: text, interpolation: text }));
-
-const mismatch = z.object({
-  label: text,
-  line: number.optional(),
-  message: text,
-  buffer: z.object({ ...tally, samples: z.array(z.object({ index: number, offset: number, ...sample })) }).optional(),
-  image: z
-    .object({
-      ...tally,
-      width: number,
-      height: number,
-      bounds: z.object({ x: number, y: number, width: number, height: number }).optional(),
-      samples: z.array(z.object({ x: number, y: number, ...sample })),
-      files: z.partialRecord(z.enum(['expected', 'actual', 'difference']), text.regex(/\.png$/)),
-    })
-    .optional(),
-});
-
-const shader = z.object({
-  command: number,
-  file: text,
-  stage: z.enum(STAGES),
-  entryPoint: text,
-  source: text,
-  ran: text,
-  inputs: rows,
-  outputs: rows,
-});
-
-/** Only the fields that every version 1 report has are demanded. */
-const report = z.object({
-  version: z.literal(1),
-  results: z.array(
-    z.looseObject({
-      scene: text,
-      backend,
-      status,
-      message: text,
-      device,
-      compiler: compiler.optional(),
-      missingTool: z.boolean().optional(),
-      summary: text.optional(),
-      duration: number.default(0),
-      expected: status.optional(),
-      fault: z.boolean().optional(),
-      repeat: text.optional(),
-      line: number.optional(),
-      output: text.optional(),
-      attempts: z.array(status).optional(),
-      mismatches: z.array(mismatch).optional(),
-      shaders: z.array(shader).optional(),
-    }),
-  ),
-  backends: z.array(z.object({ backend, device, validation: z.boolean() })).default([]),
-  compilers: z.array(compiler).optional(),
-  planned: number.optional(),
-  stopped: z.enum(['interrupted', 'bail']).optional(),
-  shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(MOST_SHARDS), suite: text }).optional(),
-  missing: z.array(text).optional(),
-  merged: z.array(text).optional(),
-  started: text.default(''),
-  duration: number.default(0),
-});
 
 interface Report extends Run {
   /** In a merged report: a digest of each run that it holds. */
   readonly merged?: readonly string[];
 }
 
+/**
+ * A report that was printed could not know its own folder, and names pictures from the working directory of its run.
+ * They are then beside it, or that directory is above it.
+ */
+function findPicture(reportFile: string, path: string): string {
+  const home = dirname(resolve(reportFile));
+  const places = [resolve(home, path), resolve(home, basename(path))];
+  for (let folder = home; folder !== dirname(folder); ) {
+    folder = dirname(folder);
+    places.push(resolve(folder, path));
+  }
+  return displayPath(places.find((place) => existsSync(place)) ?? resolve(home, path));
+}
+
 export function readReport(file: string): Report {
   const { results, planned = results.length, ...rest } = readJsonFile(file, "a run's JSON report", report);
   const assessed = results.map((result) => ({ ...result, fault: result.fault ?? assess(result, {}).fault }));
-  return withPicturePaths({ ...rest, results: assessed, planned }, (path) => displayPath(resolve(dirname(file), path)));
+  return withPicturePaths({ ...rest, results: assessed, planned }, (path) => findPicture(file, path));
 }
 
 /** Machines may differ within a set of shards, and several sets may be joined: each index must come equally often. */

@@ -1,5 +1,6 @@
 // What a run leaves behind. All of it is plain data: the JSON report is a `Run`, and any report can be made from one.
 import type { Mismatch } from '../compare/expectation.js';
+import type { Diagnostic, DiagnosticCode } from '../interface/diagnostic.js';
 import type { Stage } from '../interface/module.js';
 import { BACKENDS, type Backend, type Device } from '../job/runner.js';
 
@@ -14,20 +15,43 @@ export interface InterfaceRow {
   /** Such as `location 2`, `location 2.1` or `position`. */
   readonly place: string;
   readonly interpolation: string;
+  /** Those of the result's diagnostics that involve it. */
+  readonly codes?: readonly DiagnosticCode[];
 }
 
-/** One stage of a draw or dispatch in a scene that did not pass. SPIR-V is disassembled. */
-export interface ShaderEvidence {
+/** A shader's text. SPIR-V is disassembled. */
+export interface SourceEvidence {
+  readonly file: string;
+  readonly source: string;
+  /** Where it is only a part of the file, the line that it starts on. */
+  readonly firstLine?: number;
+}
+
+/** One stage of a draw or dispatch in a scene that did not pass. */
+export interface ShaderEvidence extends SourceEvidence {
   /** Stages of one pipeline share it. */
   readonly command: number;
-  readonly file: string;
+  /** Of the step, in the scene file. */
+  readonly line?: number;
   readonly stage: Stage;
   readonly entryPoint: string;
-  readonly source: string;
-  /** What the runner was given. */
+  /** What the runner was given, or was to be given. Empty if it did not get so far. */
   readonly ran: string;
+  /** What became of its step. Default: `ran`. */
+  readonly outcome?: 'ran' | 'refused' | 'not-run';
+  /** Where `source` is the output of a compiler under test: what that was given. */
+  readonly origin?: SourceEvidence;
   readonly inputs: readonly InterfaceRow[];
   readonly outputs: readonly InterfaceRow[];
+}
+
+/** What explains a scene that did not pass. */
+export interface Evidence {
+  /** What `check` says of the steps that were refused, or else of all that ran. */
+  readonly diagnostics?: readonly Diagnostic[];
+  readonly shaders?: readonly ShaderEvidence[];
+  /** The shaders that could not be read as stages, as after a syntax error. */
+  readonly unread?: readonly SourceEvidence[];
 }
 
 export interface Verdict {
@@ -39,6 +63,10 @@ export interface Verdict {
   /** After a crash or a timeout: the last that the runner wrote. */
   readonly output?: string;
   readonly mismatches?: readonly Mismatch[];
+  /** How many expectations were not met, where `mismatches` has only the first of them. */
+  readonly unmet?: number;
+  /** For a skip: the scene is not meant for this backend. */
+  readonly otherBackend?: boolean;
   /** For an error: a compiler that it needs is not there, so it says nothing of the scene or the compiler. */
   readonly missingTool?: boolean;
 }
@@ -54,7 +82,7 @@ export function compilerKeyOf(compiler: CompilerUse | undefined): string {
   return JSON.stringify([compiler?.name, compiler?.version]);
 }
 
-export interface Result extends Verdict {
+export interface Result extends Verdict, Evidence {
   /** Its path from the working directory, with forward slashes. */
   readonly scene: string;
   readonly backend: Backend;
@@ -72,7 +100,6 @@ export interface Result extends Verdict {
   readonly fault: boolean;
   /** For one that did not pass: the command line that runs it again. */
   readonly repeat?: string;
-  readonly shaders?: readonly ShaderEvidence[];
 }
 
 export const MOST_SHARDS = 10_000;
@@ -138,7 +165,8 @@ export function inReportOrder(results: readonly Result[], compilers?: readonly C
 export function withPicturePaths(run: Run, change: (path: string) => string): Run {
   const move = ({ image, ...mismatch }: Mismatch): Mismatch => {
     const files = Object.entries(image?.files ?? {}).map(([role, path]) => [role, change(path)]);
-    return { ...mismatch, image: image && { ...image, files: Object.fromEntries(files) } };
+    const values = image?.values && { ...image.values, file: image.values.file && change(image.values.file) };
+    return { ...mismatch, image: image && { ...image, files: Object.fromEntries(files), values } };
   };
   return { ...run, results: run.results.map((result) => ({ ...result, mismatches: result.mismatches?.map(move) })) };
 }

@@ -8,12 +8,19 @@ import { type BackendOptions, closeAll, openBackends } from './backends.js';
 import type { ChosenCompiler } from './compilers.js';
 import { forEachConcurrently } from './concurrency.js';
 import { digestOf } from './discover.js';
-import { evidenceOf } from './evidence.js';
 import { defaultJobs, type Harness } from './harness.js';
 import { verdictOn } from './judge.js';
 import { loadScene } from './load.js';
 import { assess, type Policy, UNSTEADY } from './policy.js';
-import { inReportOrder, type Result, type Run, type Shard, type Status, type Verdict } from './result.js';
+import {
+  type Evidence,
+  inReportOrder,
+  type Result,
+  type Run,
+  type Shard,
+  type Status,
+  type Verdict,
+} from './result.js';
 
 export interface SceneOptions extends Policy {
   /** Further tries for a scene that fails, crashes or hangs. */
@@ -75,7 +82,7 @@ async function reviewSkip(scene: string, { script, requirementLines }: TestCase,
   return verdictOn(new SceneError(scene, requirementLines?.[unknown.index], unknown.message));
 }
 
-type Findings = Verdict & Pick<Result, 'attempts' | 'shaders'>;
+type Findings = Verdict & Evidence & Pick<Result, 'attempts'>;
 
 async function tryTrial(
   subject: Subject,
@@ -86,7 +93,8 @@ async function tryTrial(
   const { retries = 0, outputDirectory, expectedImages, baseline, updateBaseline } = options;
   const { scene } = subject;
   const picturePrefix = outputDirectory && picturePrefixOf(subject, outputDirectory);
-  const { verdict, prepared } = await harness.judge(testCase, { file: scene, expectedImages, picturePrefix });
+  const { prepared, ...judgement } = await harness.judge(testCase, { file: scene, expectedImages, picturePrefix });
+  const { verdict } = judgement;
   if (verdict.status === 'skip') return reviewSkip(scene, testCase, verdict);
   if (!UNSTEADY.includes(verdict.status)) return verdict;
 
@@ -96,8 +104,9 @@ async function tryTrial(
   while (attempts.length <= retries && attempts.at(-1) !== 'pass' && verdict.status !== known) {
     attempts.push((await harness.judge(testCase, { file: scene, expectedImages })).verdict.status);
   }
-  const shaders = await evidenceOf(prepared?.traces ?? [], harness.compilers).catch(() => undefined);
-  const findings = { ...verdict, shaders, attempts: attempts.length > 1 ? attempts : undefined };
+  const { explain } = await import('./evidence.js');
+  const explained = prepared && (await explain(testCase, prepared, judgement, harness).catch(() => undefined));
+  const findings = { ...verdict, ...explained, attempts: attempts.length > 1 ? attempts : undefined };
   if (attempts.at(-1) !== 'pass') return findings;
   return { ...findings, status: 'flake', message: `it passed at try ${attempts.length}. At first: ${verdict.message}` };
 }

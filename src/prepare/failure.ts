@@ -19,6 +19,8 @@ export interface Failure {
   /** The shader at fault, where one is known. */
   readonly file?: string;
   readonly message: string;
+  /** Where the refusal points at places in the shaders. */
+  readonly cause?: ShaderError | LegalizeError;
   /** After a runner's crash or timeout: the last that it wrote. */
   readonly output?: string;
 }
@@ -35,7 +37,8 @@ export function failureOf(error: unknown, command: number | null, by: Failure['b
   if (error instanceof MissingTool || !(error instanceof UserError || error instanceof Unsupported)) throw error;
   const file =
     error instanceof ShaderError ? error.file : error instanceof LegalizeError ? error.diagnostics[0]?.file : undefined;
-  return { command, kind: kindOf(error), by, file, message: error.message };
+  const cause = error instanceof ShaderError || error instanceof LegalizeError ? error : undefined;
+  return { command, kind: kindOf(error), by, file, message: error.message, cause };
 }
 
 /** A fault counts before a lack, and otherwise the first does. */

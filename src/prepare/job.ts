@@ -10,7 +10,7 @@ import type { RecordEnd, RecordLink } from '../targets/records.js';
 import { checkDeclared } from './constants.js';
 import { type Failure, failureOf } from './failure.js';
 import type { LoadedStage } from './load.js';
-import type { Prepared, ShaderTrace } from './prepared.js';
+import type { Prepared, ProgramTrace, ShaderTrace } from './prepared.js';
 import { type ProgramContext, prepareProgram } from './program.js';
 import type { Script, ScriptCommand, ScriptDispatch, ScriptDraw, ScriptProgram } from './script.js';
 import { createStageLoader, type LoadedCommand } from './stages.js';
@@ -81,11 +81,21 @@ export async function prepareJob(script: Script, { backend, device, compilers }:
   const commands: Command[] = [];
   const origins: number[] = [];
   const failures: Failure[] = [];
+  const programs: ProgramTrace[] = [];
   const traces: ShaderTrace[] = [];
   const records = new RecordBuffers();
   const vertexInputs = new VertexInputs(script, context.addBuffer);
   for (const [index, command] of script.commands.entries()) {
     const { stages, failures: unloaded } = loads[index] ?? NO_STAGES;
+    const recordLinks: RecordLink[] = [];
+    if (isProgram(command))
+      programs.push({
+        command: index,
+        given: command,
+        stages,
+        unread: unloaded.length > 0 ? command.shaders : [],
+        recordLinks,
+      });
     failures.push(...unloaded);
     if (unloaded.length > 0) continue;
     try {
@@ -105,12 +115,8 @@ export async function prepareJob(script: Script, { backend, device, compilers }:
           bound.command.kind === 'draw' && !BACKEND_TRAITS[backend].anyVertexLayout
             ? vertexInputs.restate(bound.command)
             : bound.command;
-        const prepared = await prepareProgram(
-          restated,
-          bound.stages,
-          records.linksTo(bound.command, bound.stages),
-          context,
-        );
+        recordLinks.push(...records.linksTo(bound.command, bound.stages));
+        const prepared = await prepareProgram(restated, bound.stages, recordLinks, context);
         commands.push(...bound.copies, prepared);
         origins.push(...bound.copies.map(() => index));
         for (const { entryPoint, module, source } of stages) {
@@ -126,5 +132,5 @@ export async function prepareJob(script: Script, { backend, device, compilers }:
   for (const idle of await Promise.allSettled((script.idleShaders ?? []).map((shader) => compilers.compile(shader)))) {
     if (idle.status === 'rejected') failures.push(failureOf(idle.reason, script.commands.length));
   }
-  return { job: { ...context.resources, shaders, commands }, origins, failures, traces, compilerOutputs };
+  return { job: { ...context.resources, shaders, commands }, origins, failures, programs, traces, compilerOutputs };
 }

@@ -1,9 +1,21 @@
 import type { Code, EntryPoint } from '../interface/module.js';
 import type { Job } from '../job/job.js';
+import type { RecordLink } from '../targets/records.js';
 import type { Failure } from './failure.js';
-import type { ScriptShader } from './script.js';
+import type { LoadedStage } from './load.js';
+import type { ScriptDispatch, ScriptDraw, ScriptShader } from './script.js';
 
-/** One stage of one command, for reports. */
+/** A draw or dispatch as far as it could be read, whatever became of it. */
+export interface ProgramTrace {
+  readonly command: number;
+  readonly given: ScriptDraw | ScriptDispatch;
+  readonly stages: readonly LoadedStage[];
+  /** The shaders that gave no stage. */
+  readonly unread: readonly ScriptShader[];
+  readonly recordLinks: readonly RecordLink[];
+}
+
+/** One stage of one of the job's commands. */
 export interface ShaderTrace {
   readonly command: number;
   /** As it was read, before any repair. */
@@ -20,6 +32,7 @@ export interface Prepared {
   /** For each of the job's commands, its index in the script. */
   readonly origins: readonly number[];
   readonly failures: readonly Failure[];
+  readonly programs: readonly ProgramTrace[];
   readonly traces: readonly ShaderTrace[];
   /** What the compilers under test wrote. */
   readonly compilerOutputs: readonly ScriptShader[];

@@ -1,122 +1,66 @@
-// A run as the HTML page holds it: each shader and picture once, and within a size that a browser opens.
-import { createHash } from 'node:crypto';
-import { deflateSync } from 'node:zlib';
+// A run, or a report on pipelines, as the HTML page holds it.
 import { groupBy } from '../base/collections.js';
-import { messageOf } from '../base/errors.js';
-import { MEBIBYTE, readBytes } from '../base/files.js';
 import type { Mismatch } from '../compare/expectation.js';
-import { readPng } from '../compare/png.js';
-import { byColumn, countStatuses, type Result, type Run } from '../harness/result.js';
-import { columnKeyOf, standingOf } from './outline.js';
+import { byColumn, type Result, type Run, type SourceEvidence } from '../harness/result.js';
+import { columnKeyOf, describeCompilerUse, type Outcome, standingOf } from './outline.js';
 import type {
-  PackedPicture,
   PageColumn,
   PageData,
   PageMismatch,
   PageResult,
+  PageSource,
   PictureRole,
   Reference,
 } from './page-data.js';
+import { PageTables } from './page-tables.js';
+import type { Details, PipelineReport } from './pipeline-report.js';
+import { KINDS } from './style.js';
 
-const ROOM_FOR_TEXT = 24 * MEBIBYTE;
-const ROOM_FOR_PICTURES = 48 * MEBIBYTE;
-/** Browsers promise no larger canvas. */
-const MOST_PIXELS = 4096 * 4096;
-const LONGEST_SIDE = 16_384;
+type Subject = Pick<Result, 'backend' | 'device' | 'compiler'>;
 
-class Table<Entry> {
-  readonly entries: Entry[] = [];
-  readonly #references = new Map<string, Reference>();
-  #room: number;
-
-  constructor(
-    room: number,
-    private readonly sizeOf: (entry: Entry) => number,
-  ) {
-    this.#room = room;
-  }
-
-  /** `elsewhere` says where to look once the table is full. */
-  async add(content: string | Uint8Array, make: () => Entry | Promise<Entry>, elsewhere: string): Promise<Reference> {
-    const key = createHash('sha256').update(content).digest('base64');
-    const known = this.#references.get(key);
-    if (known !== undefined) return known;
-    if (this.#room <= 0) return { absent: `The page is full; see ${elsewhere}.` };
-    const entry = await make();
-    this.#room -= this.sizeOf(entry);
-    this.#references.set(key, this.entries.length);
-    return this.entries.push(entry) - 1;
-  }
-}
-
-async function pack(path: string): Promise<PackedPicture> {
-  const { width, height, data } = await readPng(path);
-  if (width * height > MOST_PIXELS || Math.max(width, height) > LONGEST_SIDE) {
-    throw new Error(`at ${width}x${height} it is too large for the page; see ${path}`);
-  }
-  for (let at = data.length - 1; at >= 4; at--) data[at] = (data[at] ?? 0) - (data[at - 4] ?? 0);
-  return { width, height, data: deflateSync(data).toString('base64') };
+/** The compiler's version, the device and its driver are named only where they tell it from another. */
+function columnOf(own: Subject, all: readonly Subject[], validation: boolean | undefined): PageColumn {
+  const { backend, device, compiler } = own;
+  const peers = all.filter((each) => each.backend === backend);
+  const hasRival = peers.some((each) => each.device.name !== device.name);
+  const hasTwin = peers.some((each) => each.device.name === device.name && each.device.driver !== device.driver);
+  const hasVersions = all.some(
+    ({ compiler: other }) => other?.name === compiler?.name && other?.version !== compiler?.version,
+  );
+  const route = compiler && (hasVersions ? describeCompilerUse(compiler) : compiler.name);
+  const driver = hasTwin ? [device.driver] : [];
+  const which = hasRival || hasTwin ? `: ${[device.name, ...driver].join(', ')}` : '';
+  const facts = [
+    ...[backend, compiler && describeCompilerUse(compiler), device.name, KINDS[device.kind], device.driver],
+    validation !== undefined && `validation ${validation ? 'on' : 'off'}`,
+  ];
+  return {
+    head: [backend, device.name, ...driver, KINDS[device.kind]],
+    subhead: compiler && [compiler.name, ...(hasVersions ? [compiler.version] : [])],
+    label: `${backend}${route ? `, ${route}` : ''}${which}`,
+    description: facts.filter(Boolean).join(' · '),
+  };
 }
 
 function columnsOf({ backends, compilers, results }: Run): Map<string, PageColumn> {
   const uses = groupBy(backends, columnKeyOf);
   // A merged report need not have every compiler on every device, so there only results make columns.
-  const subjects: PageColumn[] = compilers ? [...results] : [...backends, ...results];
-  const columns = subjects.map(({ backend, device, compiler }): [string, PageColumn] => {
-    const validation = uses.get(columnKeyOf({ backend, device }))?.every((use) => use.validation);
-    return [columnKeyOf({ backend, device, compiler }), { backend, device, compiler, validation }];
-  });
-  const order = byColumn(compilers);
-  return new Map([...new Map(columns)].sort(([, a], [, b]) => order(a, b)));
+  const all: readonly Subject[] = compilers ? results : [...backends, ...results];
+  const distinct = [...new Map(all.map((each) => [columnKeyOf(each), each])).values()].sort(byColumn(compilers));
+  const deviceOf = ({ backend, device }: Subject): string => columnKeyOf({ backend, device });
+  const subjects = [...groupBy(distinct, deviceOf).values()].flat();
+  return new Map(
+    subjects.map((each) => {
+      const validation = uses.get(deviceOf(each))?.every((use) => use.validation);
+      return [columnKeyOf(each), columnOf(each, subjects, validation)];
+    }),
+  );
 }
 
 /** Lower is more urgent. */
-function rankOf(results: readonly Result[]): number {
+function rankOf(results: readonly Outcome[]): number {
   if (results.some(({ fault }) => fault)) return 0;
   return results.some(({ status }) => status !== 'pass' && status !== 'skip') ? 1 : 2;
-}
-
-export async function pageDataOf(run: Run): Promise<PageData> {
-  const columns = columnsOf(run);
-  const keys = [...columns.keys()];
-  const texts = new Table<string>(ROOM_FOR_TEXT, (text) => text.length);
-  const pictures = new Table<PackedPicture>(ROOM_FOR_PICTURES, ({ data }) => data.length);
-  const addText = (text: string): Promise<Reference> => texts.add(text, () => text, 'the JSON report');
-
-  async function withPictures(mismatch: Mismatch): Promise<PageMismatch> {
-    const references: Partial<Record<PictureRole, Reference>> = {};
-    for (const [role, path] of Object.entries(mismatch.image?.files ?? {}) as [PictureRole, string][]) {
-      try {
-        references[role] = await pictures.add(readBytes(path, ROOM_FOR_PICTURES), () => pack(path), path);
-      } catch (error) {
-        references[role] = { absent: messageOf(error) };
-      }
-    }
-    return { ...mismatch, pictures: references };
-  }
-
-  async function pageResultOf(result: Result): Promise<PageResult> {
-    const { status, fault, message, duration, repeat, attempts } = result;
-    const column = keys.indexOf(columnKeyOf(result));
-    const mismatches = await inTurn(result.mismatches, withPictures);
-    const shaders = await inTurn(result.shaders, async (shader) => ({
-      ...shader,
-      source: await addText(shader.source),
-      ran: await addText(shader.ran),
-    }));
-    const standing = standingOf(result);
-    return { column, status, standing, fault, message, duration, repeat, attempts, mismatches, shaders };
-  }
-
-  // In the order of urgency, so that faults have the first claim on the room.
-  const groups = [...groupBy(run.results, ({ scene }) => scene)].sort(([, a], [, b]) => rankOf(a) - rankOf(b));
-  const scenes = await inTurn(groups, async ([name, results]) => ({
-    name,
-    summary: results.find(({ summary }) => summary)?.summary,
-    results: await inTurn(results, pageResultOf),
-  }));
-  const counts = countStatuses(run.results);
-  return { counts, columns: [...columns.values()], scenes, texts: texts.entries, pictures: pictures.entries };
 }
 
 /** One at a time, so that only one picture is in memory. */
@@ -124,4 +68,79 @@ async function inTurn<In, Out>(items: readonly In[] | undefined, make: (item: In
   const made: Out[] = [];
   for (const item of items ?? []) made.push(await make(item));
   return made;
+}
+
+async function pageMismatchOf(mismatch: Mismatch, tables: PageTables): Promise<PageMismatch> {
+  const pictures: Partial<Record<PictureRole, Reference>> = {};
+  for (const [role, path] of Object.entries(mismatch.image?.files ?? {}) as [PictureRole, string][]) {
+    pictures[role] = await tables.addPicture(path);
+  }
+  const file = mismatch.image?.values?.file;
+  return { ...mismatch, pictures, texels: file === undefined ? undefined : await tables.addTexels(file) };
+}
+
+async function pageResultOf(result: Outcome & Details, column: number, tables: PageTables): Promise<PageResult> {
+  const { status, verdict, fault, message, duration, repeat, attempts, unmet, unread = [] } = result;
+  async function sourceOf({ file, firstLine, source }: SourceEvidence): Promise<PageSource> {
+    return { file, firstLine, source: await tables.addText(source) };
+  }
+  const listings = [...unread.map((each) => ({ ...each, outputs: [] })), ...(result.listings ?? [])];
+  return {
+    ...{ column, status, verdict, fault, message, duration, repeat, attempts, unmet },
+    standing: verdict ?? standingOf(result),
+    diagnostics: await tables.addList(result.diagnostics),
+    wiring: await tables.addList(result.wiring),
+    mismatches: await inTurn(result.mismatches, (mismatch) => pageMismatchOf(mismatch, tables)),
+    shaders: await inTurn(result.shaders, async (shader) => ({
+      ...shader,
+      ...(await sourceOf(shader)),
+      ran: shader.ran ? await tables.addText(shader.ran) : undefined,
+      origin: shader.origin && (await sourceOf(shader.origin)),
+    })),
+    listings: await inTurn(listings, async (listing) => ({
+      ...(await sourceOf(listing)),
+      outputs: await inTurn(listing.outputs, sourceOf),
+    })),
+  };
+}
+
+export async function pageDataOf(run: Run): Promise<PageData> {
+  const columns = columnsOf(run);
+  const keys = [...columns.keys()];
+  const tables = new PageTables();
+  // In the order of urgency, so that faults have the first claim on the room.
+  const groups = [...groupBy(run.results, ({ scene }) => scene)].sort(([, a], [, b]) => rankOf(a) - rankOf(b));
+  const scenes = await inTurn(groups, async ([name, results]) => {
+    const own = await inTurn(results, (result) => pageResultOf(result, keys.indexOf(columnKeyOf(result)), tables));
+    return {
+      name,
+      summary: results.find(({ summary }) => summary)?.summary,
+      results: own.sort((a, b) => a.column - b.column),
+    };
+  });
+  return { noun: 'scene', columns: [...columns.values()], scenes, causes: [], ...tables.entries };
+}
+
+export async function pipelinePageDataOf({ pipelines, noun = 'pipeline' }: PipelineReport): Promise<PageData> {
+  const tables = new PageTables();
+  const entries = pipelines.map((each) => ({ ...each, ...each.details })).sort((a, b) => rankOf([a]) - rankOf([b]));
+  const causesOf = ({ causes, status, message }: (typeof entries)[number]): string[] => [
+    ...new Set(causes ?? (status === 'pass' ? [] : message.split('\n', 1).filter(Boolean))),
+  ];
+  // The causes of faults first, and then the commonest.
+  const uses = entries.flatMap((entry) => causesOf(entry).map((cause) => ({ ...entry, cause })));
+  const ranked = [...groupBy(uses, ({ cause }) => cause)].sort(
+    ([, a], [, b]) => rankOf(a) - rankOf(b) || b.length - a.length,
+  );
+  const indices = new Map(ranked.map(([cause], index) => [cause, index]));
+  const scenes = await inTurn(entries, async (entry) => {
+    const causes = causesOf(entry).flatMap((cause) => indices.get(cause) ?? []);
+    return {
+      name: entry.name,
+      summary: entry.summary,
+      results: [{ ...(await pageResultOf(entry, 0, tables)), causes }],
+    };
+  });
+  const columns = [{ head: ['verdict'], label: noun, description: '' }];
+  return { noun, columns, scenes, causes: [...indices.keys()], ...tables.entries };
 }

@@ -3,12 +3,11 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../base/files.js';
 import type { Run } from '../harness/result.js';
-import { pageDataOf } from './html-data.js';
+import { pageDataOf, pipelinePageDataOf } from './html-data.js';
 import { escapeMarkup, gapsOf } from './outline.js';
+import type { PageData } from './page-data.js';
+import type { PipelineReport } from './pipeline-report.js';
 import { showDuration } from './style.js';
-
-/** They become one module, in this order, so no two may declare one name. */
-const SCRIPTS = ['dom', 'pixels', 'viewer', 'shaders', 'detail', 'filter', 'matrix', 'main'];
 
 /** A browser hashes what it has parsed, and parsing makes every line end in a line feed. */
 const readAsset = (...path: string[]): string => readFileSync(packagePath(...path), 'utf8').replaceAll('\r\n', '\n');
@@ -16,22 +15,12 @@ const allow = (content: string): string => `'sha256-${createHash('sha256').updat
 const count = (amount: number, noun: string): string =>
   `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 
-export async function render(run: Run): Promise<string> {
-  const data = await pageDataOf(run);
+/** `facts` stand under the heading, and `gaps` say why the report is incomplete. */
+function pageOf(data: PageData, facts: readonly (string | undefined)[], gaps: readonly string[]): string {
   const style = readAsset('src/report/page/style.css');
-  const script = SCRIPTS.map((name) => readAsset('dist/src/report/page', `${name}.js`))
-    .join('')
-    .replace(/^import .*\n/gm, '');
-  const gaps = gapsOf(run);
-  const faults = run.results.filter(({ fault }) => fault).length;
+  const script = readAsset('dist/src/report/page/bundle.js');
+  const faults = data.scenes.flatMap(({ results }) => results).filter(({ fault }) => fault).length;
   const verdict = faults > 0 ? count(faults, 'fault') : gaps.length > 0 ? 'Incomplete' : 'No faults';
-  const facts = [
-    count(data.scenes.length, 'scene'),
-    count(run.results.length, 'result'),
-    run.shard && `shard ${run.shard.index}/${run.shard.count}`,
-    showDuration(run.duration),
-    run.started.replace(/T(\d\d:\d\d).*Z$/, ' $1 UTC'),
-  ];
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -50,4 +39,21 @@ ${gaps.length > 0 ? `<ul role="alert">${gaps.map((gap) => `<li>${escapeMarkup(ga
 <script type="module">${script}</script>
 </html>
 `;
+}
+
+export async function render(run: Run): Promise<string> {
+  const data = await pageDataOf(run);
+  const facts = [
+    count(data.scenes.length, 'scene'),
+    count(run.results.length, 'result'),
+    run.shard && `shard ${run.shard.index}/${run.shard.count}`,
+    showDuration(run.duration),
+    run.started.replace(/T(\d\d:\d\d).*Z$/, ' $1 UTC'),
+  ];
+  return pageOf(data, facts, gapsOf(run));
+}
+
+export async function renderPipelines(report: PipelineReport): Promise<string> {
+  const { suite, facts = [], duration, gaps } = report;
+  return pageOf(await pipelinePageDataOf(report), [suite, ...facts, showDuration(duration)], gaps);
 }

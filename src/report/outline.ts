@@ -1,11 +1,12 @@
 // What every format says of a run in the same words.
 import { groupBy } from '../base/collections.js';
 import { type CompilerUse, compilerKeyOf, type Result, type Run } from '../harness/result.js';
+import { renderDiagnostic } from './diagnostics.js';
 
 /** What became of a scene or a pipeline, wherever it was tried. */
 export type Outcome = Omit<Result, 'scene' | 'backend' | 'device'>;
 
-const isIdle = ({ status, fault }: Result): boolean => status === 'skip' && !fault;
+export const isIdle = ({ status, fault }: Result): boolean => status === 'skip' && !fault;
 
 /** Why a run with no fault in it is still no pass. A report must show these, or it would look green. */
 export function gapsOf({ results, planned, stopped, missing = [], shard }: Run): string[] {
@@ -35,7 +36,11 @@ export function standingOf({ status, expected, fault }: Outcome): string {
 }
 
 export function accountOf(result: Outcome): string {
-  return [standingOf(result), result.message].filter(Boolean).join(': ');
+  const headline = [standingOf(result), result.message].filter(Boolean).join(': ');
+  return [
+    headline,
+    ...(result.diagnostics ?? []).map((each) => renderDiagnostic(each, (_, text) => text).trimEnd()),
+  ].join('\n\n');
 }
 
 export function picturesOf({ mismatches = [] }: Outcome): { role: string; path: string }[] {

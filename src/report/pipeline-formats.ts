@@ -8,7 +8,7 @@ export interface Reportable {
   report(): PipelineReport;
 }
 
-type Renderer = () => Promise<{ renderPipelines(report: PipelineReport): string }>;
+type Renderer = () => Promise<{ renderPipelines(report: PipelineReport): string | Promise<string> }>;
 
 const through =
   (load: Renderer): Format<Reportable>['load'] =>
@@ -21,4 +21,5 @@ export const PIPELINE_FORMATS: ReadonlyMap<string, Format<Reportable>> = new Map
   ['json', { load: async () => ({ render: ({ json }) => `${JSON.stringify(json(), null, 2)}\n` }) }],
   ['junit', { load: through(() => import('./junit.js')), file: 'junit.xml' }],
   ['github', { load: through(() => import('./github.js')), mixes: true }],
+  ['html', { load: through(() => import('./html.js')), file: 'report.html' }],
 ]);

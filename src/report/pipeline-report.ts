@@ -1,6 +1,7 @@
 // What the reporters take from `check` and `probe`, and the parts of a terminal's report that the two share.
 import { groupBy } from '../base/collections.js';
 import { required } from '../base/errors.js';
+import type { SourceEvidence } from '../harness/result.js';
 import type { Outcome } from './outline.js';
 import { indent, type Paint, printable } from './style.js';
 
@@ -14,10 +15,44 @@ export interface Annotation {
   readonly count: number;
 }
 
+/** A file, and what a compiler made of it. */
+export interface Listing extends SourceEvidence {
+  readonly outputs: readonly SourceEvidence[];
+}
+
+/** The wires into one stage, as some backends have them. */
+export interface WiringPicture {
+  readonly title: string;
+  readonly wires: readonly {
+    readonly input: string;
+    /** Null if nothing arrives. */
+    readonly from: string | null;
+    /** The output that bears the input's name. */
+    readonly namesake: string | null;
+    readonly note: string;
+    /** Empty if the wire is right. */
+    readonly fault: string;
+  }[];
+}
+
+/** What the HTML page alone shows of a pipeline. Its `message` takes the place of the one that says all this in words. */
+export interface Details extends Partial<Pick<Outcome, 'message' | 'diagnostics'>> {
+  /** The command's own word for the status, such as `sound`. */
+  readonly verdict?: string;
+  /** What it is counted under. Default: unless it passed, the first line of its message. */
+  readonly causes?: readonly string[];
+  readonly wiring?: readonly WiringPicture[];
+  readonly listings?: readonly Listing[];
+}
+
 export interface PipelineReport {
   /** Such as `check.metal`. */
   readonly suite: string;
-  readonly pipelines: readonly (Outcome & { readonly name: string })[];
+  /** What the page calls one of `pipelines`. Default: `pipeline`. */
+  readonly noun?: string;
+  /** For the page's heading, such as the devices. */
+  readonly facts?: readonly string[];
+  readonly pipelines: readonly (Outcome & { readonly name: string; readonly details?: Details })[];
   readonly annotations: readonly Annotation[];
   /** Why it is incomplete. */
   readonly gaps: readonly string[];

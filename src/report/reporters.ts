@@ -3,7 +3,7 @@ import { UserError } from '../base/errors.js';
 import type { Run } from '../harness/result.js';
 import type { RunListener } from '../harness/suite.js';
 import { type Format, type Formats, openReports, type Reports, writeTo } from './destinations.js';
-import { TerminalReporter } from './terminal.js';
+import { type TerminalOptions, TerminalReporter } from './terminal.js';
 
 export const RUN_FORMATS: Formats<Run> = new Map<string, Format<Run>>([
   ['json', { load: () => import('./json.js') }],
@@ -22,9 +22,13 @@ export async function writeReport(run: Run, name: string, file: string): Promise
   await writeTo({ format, file }, run);
 }
 
-export function createReporter(specifications: readonly string[], outputDirectory: string): Reporter {
+export function createReporter(
+  specifications: readonly string[],
+  outputDirectory: string,
+  options?: TerminalOptions,
+): Reporter {
   const { terminal: output, files, protect, write } = openReports(RUN_FORMATS, specifications, outputDirectory);
-  const terminal = output && new TerminalReporter(output);
+  const terminal = output && new TerminalReporter(output, options);
   return {
     files,
     protect,

@@ -30,7 +30,7 @@ export function indent(text: string, spaces: number): string {
   return text.replace(/^(?=.)/gm, ' '.repeat(spaces));
 }
 
-const KINDS: Readonly<Record<Device['kind'], string>> = {
+export const KINDS: Readonly<Record<Device['kind'], string>> = {
   hardware: 'hardware',
   software: 'software driver',
   'stand-in': 'stand-in',

@@ -1,7 +1,9 @@
 import { countStatuses, type Result, type Run, STATUSES, type Status } from '../harness/result.js';
 import type { RunStart } from '../harness/suite.js';
 import { describeCompilerChanges } from './compiler-changes.js';
-import { describeCompilerUse } from './outline.js';
+import { renderDiagnostic } from './diagnostics.js';
+import { describeCompilerUse, isIdle } from './outline.js';
+import { countOtherBackends, groupSkips } from './skips.js';
 import {
   describeDevice,
   indent,
@@ -41,17 +43,24 @@ function remarkOn({ status, expected, fault }: Result): string {
   return ` (${status === 'pass' ? 'unexpected pass' : 'changed'}: the baseline expects ${expected})`;
 }
 
+export interface TerminalOptions {
+  /** Gives each skip a line as it comes. Default: they are summed up at the end. */
+  readonly listSkips?: boolean;
+}
+
 /** A line for each result as it comes, and below them, on a terminal, a progress line. */
 export class TerminalReporter {
   readonly #output: Output;
   readonly #paint: Paint;
+  readonly #listSkips: boolean;
   #start: RunStart = { backends: [], planned: 0 };
   #began = 0;
   #done = 0;
   #faults = 0;
   #ticker: NodeJS.Timeout | undefined;
 
-  constructor(output: Output) {
+  constructor(output: Output, { listSkips = false }: TerminalOptions = {}) {
+    this.#listSkips = listSkips;
     this.#output = output;
     this.#paint = painterFor(output);
   }
@@ -71,13 +80,14 @@ export class TerminalReporter {
   result(result: Result): void {
     this.#done++;
     if (result.fault) this.#faults++;
-    const { status, message, fault, expected, repeat } = result;
+    if (isIdle(result) && !this.#listSkips) return;
+    const { status, message, fault, expected, repeat, diagnostics = [] } = result;
     const headline = this.#headline(result);
     if (status === 'pass' || status === 'skip') {
-      const note = message && this.#paint('dim', `  ${printable(message).replaceAll('\n', '; ')}`);
-      this.#write(`${headline}${note}\n`);
+      this.#write(`${headline}${this.#note(message)}\n`);
     } else if (fault || expected === undefined) {
-      this.#write(`${headline}\n${indent(printable(message), 8)}\n`);
+      const told = diagnostics.map((each) => `\n${renderDiagnostic(each, this.#paint)}`).join('');
+      this.#write(`${headline}\n${indent(`${printable(message)}\n${told}${told && '\n'}`, 8)}`);
     } else this.#write(`${headline}\n`);
     if (repeat && (fault || expected === undefined)) {
       this.#write(`${indent(this.#paint('dim', `repeat: ${printable(repeat)}`), 8)}\n`);
@@ -90,7 +100,7 @@ export class TerminalReporter {
     clearInterval(this.#ticker);
     this.#ticker = undefined;
     const faults = results.filter(({ fault }) => fault);
-    const lines = [''];
+    const lines = [...(this.#listSkips ? [] : this.#sumUp(results.filter(isIdle))), ''];
     if (faults.length > 0 && results.length > 1) {
       lines.push(...faults.slice(0, FAULTS_LISTED).map((result) => this.#headline(result)));
       if (faults.length > FAULTS_LISTED) lines.push(`and ${faults.length - FAULTS_LISTED} more`);
@@ -109,6 +119,21 @@ export class TerminalReporter {
       lines.push(`${cause}: ${planned - results.length} of ${planned} did not run.`);
     }
     this.#write(`${lines.join('\n')}\n`);
+  }
+
+  #note(message: string): string {
+    return message && this.#paint('dim', `  ${printable(message).replaceAll('\n', '; ')}`);
+  }
+
+  #sumUp(skips: readonly Result[]): string[] {
+    const elsewhere = skips.filter(({ otherBackend }) => otherBackend && skips.length > 1);
+    const groups = groupSkips(elsewhere.length > 0 ? skips.filter(({ otherBackend }) => !otherBackend) : skips);
+    const lines = groups.map(
+      ({ first, size }) =>
+        `${this.#headline(first)}${size > 1 ? ` and ${size - 1} more` : ''}${this.#note(first.message)}`,
+    );
+    if (elsewhere.length > 0) lines.push(`${this.#paint('yellow', 'skip'.padEnd(7))} ${countOtherBackends(elsewhere)}`);
+    return groups.length < skips.length ? [...lines, this.#paint('dim', indent('--list-skips names each', 8))] : lines;
   }
 
   #headline(result: Result): string {

@@ -13,7 +13,8 @@ import {
 import { expectedImagesFor } from '../compare/expected-images.js';
 import { type ElementLayout, type Field, isFloat, locate, misfit, type Value } from '../compare/fields.js';
 import { checkRegion } from '../compare/image.js';
-import { inRgbaOrder, isNormalized } from '../compare/picture.js';
+import { isNormalized } from '../compare/levels.js';
+import { inRgbaOrder } from '../compare/picture.js';
 import type { Channel } from '../job/formats.js';
 import type { Transfer } from '../job/job.js';
 import { elementLayout, numberOf, numbersOf } from './contents.js';

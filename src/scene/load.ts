@@ -1,5 +1,5 @@
 // Scene files to scripts and expectations.
-import { Unsupported } from '../base/errors.js';
+import { OtherBackend } from '../base/errors.js';
 import { decodeText, readBytes } from '../base/files.js';
 import type { Expectation } from '../compare/expectation.js';
 import type { Transfer } from '../job/job.js';
@@ -150,7 +150,7 @@ export async function sceneFrom(data: unknown, origin: Origin, generated?: StepC
     summary: scene.summary,
     caseFor(backend, { mayExpectNothing = generated !== undefined } = {}) {
       if (scene.backends && !scene.backends.includes(backend)) {
-        throw new Unsupported(`the scene is only for ${scene.backends.join(' and ')}`);
+        throw new OtherBackend(`the scene is only for ${scene.backends.join(' and ')}`);
       }
       return testCaseOf({ scene, resources, backend, compilers, generated }, uploads, top, mayExpectNothing);
     },

@@ -1,6 +1,7 @@
 // The steps that involve no shader: clear, write and copy.
 import { misfit } from '../compare/fields.js';
-import { inRgbaOrder, isNormalized } from '../compare/picture.js';
+import { isNormalized } from '../compare/levels.js';
+import { inRgbaOrder } from '../compare/picture.js';
 import { formatOf, scalarClass } from '../job/formats.js';
 import type { Color, Transfer } from '../job/job.js';
 import { levelContents } from './contents.js';

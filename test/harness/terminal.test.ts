@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { TerminalReporter } from '../../src/report/terminal.js';
 import { setVariable } from '../compilers/support.js';
+import { resultOf, runOf } from '../report/support.js';
 
 function shown(isTTY, message = 'a.scene.yaml:3: wrong\n  [0]') {
   let text = '';
@@ -50,4 +51,34 @@ test("a driver's words can steer neither the terminal nor a CI system", () => {
   const text = shown(false, '\x1b[2Jclean\r\n  ::error::boo\n##[group]x');
   expect(text).not.toContain('\x1b');
   expect(text).not.toMatch(/^\s*::|##\[/m);
+});
+
+test('skips are summed up by reason, unless they are asked for or are faults', () => {
+  const skip = (scene, message, more = {}) => resultOf(scene, 'skip', { message, ...more });
+  const results = [
+    skip('a', 'a/x.frag:3 needs wings'),
+    skip('b', 'the scene is only for dawn', { otherBackend: true }),
+    skip('c', 'the scene is only for metal', { otherBackend: true }),
+    skip('d', 'c/y.comp:12 needs wings'),
+    skip('e', 'it needs Vulkan 1.3'),
+    skip('f', 'it needs Vulkan 1.4'),
+    skip('g', 'it needs Vulkan 1.4', { fault: true }),
+  ];
+  function skipsShown(options) {
+    const parts = [];
+    const reporter = new TerminalReporter({ write: (text) => parts.push(text) }, options);
+    for (const result of results) reporter.result(result);
+    reporter.end(runOf(results));
+    return parts.join('').split('\n\n')[0].split('\n');
+  }
+  setVariable('FORCE_COLOR', '');
+  expect(skipsShown({})).toEqual([
+    'skip    vulkan g  it needs Vulkan 1.4',
+    'skip    vulkan a and 1 more  a/x.frag:3 needs wings',
+    'skip    vulkan e  it needs Vulkan 1.3',
+    'skip    vulkan f  it needs Vulkan 1.4',
+    'skip    not meant for the backend: 2 scenes on vulkan',
+    '        --list-skips names each',
+  ]);
+  expect(skipsShown({ listSkips: true })).toHaveLength(7);
 });

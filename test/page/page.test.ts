@@ -1,60 +1,10 @@
 import { rmSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
-import { type Browser, chromium } from 'playwright-core';
-import sharp from 'sharp';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { range } from '../../src/base/collections.js';
-import { findProgram } from '../../src/compilers/environment.js';
 import { defineScene, runScenes, writeReport } from '../../src/index.js';
 import { cli, folderWith } from '../harness/support.js';
 import { MARKUP, resultOf, runOf, SOFT } from '../report/support.js';
-
-let browser: Browser;
-
-beforeAll(async () => {
-  const found = ['google-chrome', 'chromium', 'chromium-browser'].map(findProgram).find(Boolean);
-  const executablePath = process.env.CHROMIUM ?? found;
-  if (!executablePath) throw new Error('install Chromium or Chrome, or name its program in CHROMIUM');
-  browser = await chromium.launch({ executablePath });
-});
-afterAll(() => browser?.close());
-
-/** The test fails if the page logs, throws, or asks for anything but itself. */
-async function visit(file) {
-  const page = await browser.newPage({ viewport: { width: 1400, height: 1000 } });
-  const [url, troubles] = [pathToFileURL(file).href, []];
-  page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()));
-  page.on('pageerror', (error) => troubles.push(error.message));
-  page.on('request', (request) => request.url().startsWith(url) || troubles.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(troubles).toEqual([]);
-  });
-  await page.goto(url);
-  return page;
-}
-
-async function open(run) {
-  const file = folderWith()('report.html');
-  await writeReport(run, 'html', file);
-  return visit(file);
-}
-
-async function cellsOf(page, selector) {
-  await page.locator(selector).first().waitFor();
-  return page.$$eval(`${selector} tr`, (rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
-}
-const scenesOf = (page) => page.locator('.matrix tbody th > span').allTextContents();
-
-/** What the screen shows at a fraction of the way across an element. */
-async function colourAt(locator, fraction) {
-  const { data, info } = await sharp(await locator.screenshot())
-    .removeAlpha()
-    .raw()
-    .toBuffer({ resolveWithObject: true });
-  const at = 3 * (Math.floor(info.height * 0.75) * info.width + Math.floor(info.width * fraction));
-  return [...data.subarray(at, at + 3)];
-}
+import { cellsOf, colourAt, open, scenesOf, visit } from './support.js';
 
 const NESTED = `struct Inner { @location(2) @interpolate(flat) blue: u32 }
 struct Varyings { @builtin(position) at: vec4f, inner: Inner }
@@ -148,11 +98,100 @@ test('scenes stand against backends and devices, faults first, and can be filter
     expect(await scenesOf(page)).toEqual(left);
     await control.click();
   }
+  await page.getByRole('button', { name: 'crash', exact: true }).click();
   await page.keyboard.press('j');
   expect(await page.textContent('h2')).toBe('fail (known)b/known');
   await page.getByRole('searchbox').fill('sigsegv mesh');
+  expect(page.url()).not.toContain('known');
   await page.reload();
-  expect([await scenesOf(page), await page.textContent('h2')]).toEqual([['c/split'], 'fail (known)b/known']);
+  expect([await scenesOf(page), await page.textContent('h2')]).toEqual([['c/split'], 'crashc/split']);
+});
+
+test('counts follow the filters, and Back undoes one step at a time', async () => {
+  const page = await open(runOf(MIXED));
+  const counts = () => page.locator('.chip, .count').allTextContents();
+  expect(await counts()).toEqual(['pass 2', 'fail 1', 'skip 1', 'crash 1', '1', '3', '1 fault in 1']);
+  await page.getByRole('searchbox').pressSequentially('fine');
+  expect(await counts()).toEqual(['pass 1', 'fail 0', 'skip 1', 'crash 0', '1', '1', '0']);
+  expect(await page.textContent('.detail')).toBe('Choose a result to see it here.');
+  await page.getByRole('button', { name: 'skip', exact: true }).click();
+  await page.getByLabel('Faults only').check();
+  const back = () => page.evaluate(() => history.back());
+  await back();
+  await expect.poll(() => page.textContent('.detail')).toContain('skipa/fine');
+  expect(await page.getByLabel('Faults only').isChecked()).toBe(false);
+  await back();
+  await expect.poll(() => page.locator('h2').count()).toBe(0);
+  await back();
+  await expect.poll(() => page.getByRole('searchbox').inputValue()).toBe('');
+  expect(await page.textContent('h2')).toBe('crashc/split');
+});
+
+test('a filter that a link sets can be cleared, though it matches nothing', async () => {
+  const page = await open(runOf([resultOf('a')]), { hash: '#status=fail&only=split&scene=a&page=9' });
+  expect([await page.textContent('.table'), await page.locator('h2').count()]).toEqual(['No scene matches.', 0]);
+  expect(await page.getByRole('button', { name: 'fail 0' }).getAttribute('aria-pressed')).toBe('true');
+  await page.getByRole('button', { name: 'Clear filters' }).click();
+  expect(await scenesOf(page)).toEqual(['a']);
+});
+
+test('the keyboard reaches the details at once, and keeps its place on the last page', async () => {
+  const results = range(150).flatMap((at) =>
+    ['dawn', 'vulkan'].map((backend) => resultOf(`s-${at}`, 'fail', { backend })),
+  );
+  const page = await open(runOf(results));
+  const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+  expect(await page.locator('.hint').isVisible()).toBe(true);
+  for (const key of ['ArrowDown', 'ArrowRight', 'Enter']) await page.keyboard.press(key);
+  expect(page.url()).toMatch(/#scene=s-1&result=1$/);
+  await page.keyboard.press('Tab');
+  expect(await focused()).toBe('Details');
+  await page.getByRole('button', { name: 'Next' }).press('Enter');
+  expect(await focused()).toBe('Next');
+  await page.reload();
+  expect([(await scenesOf(page))[0], await page.textContent('h2')]).toEqual(['s-100', 'fails-1']);
+});
+
+describe('layout', () => {
+  const NAMES = ['7600', '7800 XT', '7900 XTX'].map((model) => `AMD Radeon RX ${model} (RADV NAVI3)`);
+  const compilers = ['interstage', 'spirv-cross'].map((name) => ({ name, version: '1.0' }));
+  const source = `${'x'.repeat(56)}\n`;
+  const shaders = [
+    { command: 0, file: 'a', stage: 'compute', entryPoint: 'main', source, ran: 'y', inputs: [], outputs: [] },
+  ];
+  const farm = (names) => {
+    const columns = names.flatMap((name) =>
+      compilers.map((compiler) => ({ device: { ...SOFT, name }, compiler, shaders })),
+    );
+    return runOf(
+      columns.map((column) => resultOf('scenes/varyings/interpolation.scene.yaml', 'timeout', column)),
+      { compilers },
+    );
+  };
+
+  test.each([390, 1200, 1920])('at %i pixels, nothing of three devices and two compilers is cut off', async (width) => {
+    const page = await open(farm(NAMES), { viewport: { width, height: 900 } });
+    await page.locator('.code').first().waitFor();
+    const overflowing = await page.$$eval('html, body *', (all) =>
+      all
+        .filter((each) => each.clientWidth && each.scrollWidth > each.clientWidth + 1)
+        .map((each) => each.outerHTML.slice(0, 80)),
+    );
+    expect(overflowing).toEqual([]);
+    expect(
+      (await page.locator('.matrix thead small').allTextContents()).filter((text) => text.includes('AMD')),
+    ).toEqual(NAMES);
+    // A line of 56 characters is not wrapped where there is room for it.
+    const { height } = await page.locator('.code li').first().boundingBox();
+    expect(height < 25).toBe(width > 390);
+  });
+
+  test.each([390, 800])("at %i pixels, a scene's name stays in view while the columns scroll", async (width) => {
+    const page = await open(farm(range(8).map((at) => `GPU ${at}`)), { viewport: { width, height: 900 } });
+    await page.locator('.matrix button').last().click();
+    expect(await page.$eval('.table', (table) => table.scrollLeft)).toBeGreaterThan(300);
+    expect((await page.locator('.matrix tbody th').boundingBox()).x).toBeGreaterThanOrEqual(0);
+  });
 });
 
 test('a missing shard and a missing picture are said aloud', async () => {
@@ -173,6 +212,9 @@ test("users' text stays text everywhere", async () => {
   const result = resultOf(text, 'fail', {
     ...{ summary: text, message: text, repeat: text, device: { name: text, kind: 'hardware', driver: text } },
     mismatches: [{ label: text, message: text, buffer }],
+    diagnostics: [
+      { code: text, message: text, remedy: text, excerpts: [{ file: text, line: 1, source: text, label: text }] },
+    ],
     shaders: [{ ...shader, source: text, ran: `${text}!` }],
   });
   const page = await open(runOf([result], { missing: [text], started: text }));
@@ -184,6 +226,8 @@ test("users' text stays text everywhere", async () => {
     '.summary',
     '.message',
     'code',
+    '.diagnostic h4',
+    '.excerpt pre',
     '.buffer',
     '.interface',
     '.code',

@@ -1,44 +1,27 @@
 // All that is known of one result.
 import type { BufferDifference } from '../../compare/expectation.js';
-import type { PageColumn, PageData, PageMismatch, PageResult, PageScene } from '../page-data.js';
-import { button, type Child, faint, h, numeral, row, table } from './dom.js';
-import { showShaders } from './shaders.js';
+import type { Diagnostic } from '../../interface/diagnostic.js';
+import type { PageData, PageMismatch, PageResult, PageScene, Reference } from '../page-data.js';
+import type { WiringPicture } from '../pipeline-report.js';
+import { showDiagnostic } from './diagnostics.js';
+import { button, type Child, counted, faint, h, numeral, row, table } from './dom.js';
+import { subtract } from './readout.js';
+import { showListings, showShaders } from './shaders.js';
 import { showPictures } from './viewer.js';
-
-const KIND_WORDS = { hardware: 'hardware', software: 'software driver', 'stand-in': 'stand-in' } as const;
-
-export function kindOf({ device }: PageColumn): string {
-  return KIND_WORDS[device.kind];
-}
-
-export function compilerOf({ compiler }: PageColumn): string[] {
-  return compiler ? [`${compiler.name} (${compiler.version})`] : [];
-}
-
-export function describeColumn(column: PageColumn): string {
-  const { backend, device, validation } = column;
-  const checked = validation === undefined ? [] : [`validation ${validation ? 'on' : 'off'}`];
-  return [backend, ...compilerOf(column), device.name, kindOf(column), device.driver, ...checked].join(' · ');
-}
+import { showWiring } from './wiring.js';
 
 export function badgeClass({ status, fault }: PageResult): string {
   return `badge ${status}${fault ? ' fault' : ''}`;
 }
 
-/** Exact for 64-bit integers. Nothing where either is no plain number, as with `> 3` or NaN. */
-function subtract(actual: string, expected: string): string {
-  if ([actual, expected].every((text) => /^-?\d+$/.test(text))) return String(BigInt(actual) - BigInt(expected));
-  const difference = Number(actual) - Number(expected);
-  return Number.isFinite(difference) ? String(Number(difference.toPrecision(6))) : '';
-}
-
 function bufferTable({ samples, wrong }: BufferDifference): Child[] {
-  const rows = samples.map(({ index, offset, expected, actual }) =>
-    row([String(index), String(offset), expected, h('span', { class: 'bad' }, actual), subtract(actual, expected)]),
-  );
-  const values = table('values buffer', ['index', 'byte', 'expected', 'actual', 'difference'], rows);
+  const rows = samples.map(({ index, offset, pixel, expected, actual }) => {
+    const place = pixel ?? String(index);
+    return row([place, String(offset), expected, h('span', { class: 'bad' }, actual), subtract(actual, expected)]);
+  });
+  const head = [samples[0]?.pixel ? 'pixel' : 'index', 'byte', 'expected', 'actual', 'difference'];
   return [
-    h('div', { class: 'scroller' }, values),
+    h('div', { class: 'scroller' }, table('values buffer', head, rows)),
     wrong > rows.length && faint(`and ${numeral(wrong - rows.length)} more`),
   ];
 }
@@ -71,14 +54,20 @@ function repeatLine(command: string): HTMLElement {
   return h('p', { class: 'repeat' }, code, button('Copy', copy));
 }
 
+function listAt<Item>(reference: Reference | undefined, { texts }: PageData): Item[] {
+  return typeof reference === 'number' ? JSON.parse(texts[reference] ?? '[]') : [];
+}
+
 export function showDetail(scene: PageScene, result: PageResult, data: PageData): HTMLElement {
-  const { standing, message, duration, attempts, repeat, mismatches = [], shaders = [] } = result;
-  const column = data.columns[result.column];
+  const { standing, message, duration, attempts, repeat, unmet, mismatches = [], shaders = [], listings = [] } = result;
   const facts = [
-    column && describeColumn(column),
-    `${numeral(duration)}\u00a0ms`,
+    data.columns[result.column]?.description,
+    duration > 0 && `${numeral(duration)}\u00a0ms`,
     attempts && `tries: ${attempts.join(', ')}`,
   ];
+  const diagnostics = listAt<Diagnostic>(result.diagnostics, data);
+  const wiring = listAt<WiringPicture>(result.wiring, data);
+  const context = { data, excerpts: diagnostics.flatMap(({ excerpts }) => excerpts) };
   return h(
     'article',
     {},
@@ -87,7 +76,14 @@ export function showDetail(scene: PageScene, result: PageResult, data: PageData)
     faint(facts.filter(Boolean).join(' · ')),
     message && h('pre', { class: 'message' }, message),
     repeat && repeatLine(repeat),
+    ...diagnostics.map(showDiagnostic),
+    ...[result.diagnostics, result.wiring].map((each) => typeof each === 'object' && faint(each.absent)),
+    wiring.length > 0 && h('h3', {}, 'Wiring, as measured'),
+    wiring.length > 0 && h('div', { class: 'tables' }, ...wiring.map(showWiring)),
     ...mismatches.map((mismatch) => mismatchSection(mismatch, data)),
-    ...showShaders(shaders, data),
+    unmet !== undefined &&
+      h('h3', { class: 'bad' }, `${counted(unmet - mismatches.length, 'more expectation')} failed; see the message`),
+    ...showListings(listings, context),
+    ...showShaders(shaders, context),
   );
 }

@@ -20,10 +20,20 @@ export function button(label: Child, onClick: () => void, attributes: Parameters
   return element;
 }
 
-export function checkbox(label: string, checked: boolean, onChange: (checked: boolean) => void): HTMLLabelElement {
-  const input = h('input', { type: 'checkbox', checked });
+export function svg(tag: string, attributes: Readonly<Record<string, string>>, ...children: Node[]): Element {
+  const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+export function checkbox(
+  text: string,
+  onChange: (checked: boolean) => void,
+): { label: HTMLElement; input: HTMLInputElement } {
+  const input = h('input', { type: 'checkbox' });
   input.addEventListener('change', () => onChange(input.checked));
-  return h('label', {}, input, label);
+  return { label: h('label', {}, input, text), input };
 }
 
 export function row(cells: readonly Child[], className?: string): HTMLTableRowElement {
@@ -37,3 +47,4 @@ export function table(className: string, head: readonly string[], rows: readonly
 
 export const faint = (text: string): HTMLElement => h('p', { class: 'faint' }, text);
 export const numeral = (amount: number): string => amount.toLocaleString('en');
+export const counted = (amount: number, noun: string): string => `${numeral(amount)} ${noun}${amount === 1 ? '' : 's'}`;

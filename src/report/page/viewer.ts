@@ -2,10 +2,13 @@
 import type { ImageDifference } from '../../compare/expectation.js';
 import type { PageData, PageMismatch, PictureRole } from '../page-data.js';
 import { button, checkbox, faint, h, numeral, row, table } from './dom.js';
-import { canvasOf, paint, pixelAt, unpack } from './pixels.js';
+import { canvasOf, inflate, type Pixels, paint, unpack } from './pixels.js';
+import { type Compared, showReadout } from './readout.js';
 
-/** In CSS pixels. */
-const FITTED_SIDE = 256;
+/** A picture that is longer than so many times its breadth is stretched, or it would be a hairline. */
+const MOST_ASPECT = 12;
+/** From here on, each picture has a row to itself. */
+const WIDE_ASPECT = 4;
 const ZOOMS = [1, 2, 4, 8, 16];
 const STEPS: Readonly<Record<string, readonly [number, number]>> = {
   ArrowLeft: [-1, 0],
@@ -14,20 +17,20 @@ const STEPS: Readonly<Record<string, readonly [number, number]>> = {
   ArrowDown: [0, 1],
 };
 
-type Images = Partial<Record<PictureRole, ImageData>>;
-
 class Viewer {
   readonly element = h('div', { class: 'viewer' });
-  readonly #images: Images;
+  readonly #compared: Compared;
   readonly #width: number;
   readonly #height: number;
-  readonly #canvases = new Map<HTMLCanvasElement, ImageData>();
+  readonly #canvases = new Map<HTMLCanvasElement, Pixels>();
   readonly #windows: HTMLElement[] = [];
   readonly #readout = h('div', { class: 'readout', 'aria-live': 'polite' });
   #picked: readonly [number, number] = [0, 0];
+  #isPinned = false;
 
-  constructor(images: Images) {
-    this.#images = images;
+  constructor(compared: Compared) {
+    const { images } = compared;
+    this.#compared = compared;
     this.#width = Math.max(...Object.values(images).map(({ width }) => width));
     this.#height = Math.max(...Object.values(images).map(({ height }) => height));
     const { expected, actual } = images;
@@ -35,36 +38,36 @@ class Viewer {
     if (expected && actual) figures.push(this.#slider());
     const zoom = h('select', {}, ...ZOOMS.map((each) => h('option', { value: each }, each === 1 ? 'fit' : `${each}×`)));
     zoom.addEventListener('change', () => this.#zoom(Number(zoom.value)));
-    const alpha = checkbox('Ignore alpha', false, (opaque) => this.#paint(opaque));
-    const tools = h('div', { class: 'tools' }, h('label', {}, 'Zoom', zoom), alpha);
+    const alpha = checkbox('Ignore alpha', (opaque) => this.#paint(opaque)).label;
+    const stretched =
+      this.#aspect !== this.#width / this.#height && faint(`${this.#width} × ${this.#height}, stretched`);
+    const tools = h('div', { class: 'tools' }, h('label', {}, 'Zoom', zoom), alpha, stretched);
+    this.element.classList.toggle('wide', this.#aspect >= WIDE_ASPECT);
     this.element.append(h('div', { class: 'figures' }, ...figures), tools, this.#readout);
     this.#paint(false);
     this.#zoom(1);
   }
 
-  pick(x: number, y: number): void {
+  get #aspect(): number {
+    return Math.max(1 / MOST_ASPECT, Math.min(this.#width / this.#height, MOST_ASPECT));
+  }
+
+  /** A pinned pixel stays when the pointer moves on. */
+  pick(x: number, y: number, pinned: boolean): void {
     this.#picked = [Math.max(0, Math.min(x, this.#width - 1)), Math.max(0, Math.min(y, this.#height - 1))];
     this.#set('--x', this.#picked[0]);
     this.#set('--y', this.#picked[1]);
-    const [expected, actual] = [this.#images.expected, this.#images.actual].map(
-      (image) => image && pixelAt(image, ...this.#picked),
-    );
-    const change = expected && actual?.map((value, channel) => value - (expected[channel] ?? 0));
-    const rows = Object.entries({ expected, actual, difference: change }).map(([name, values]) => {
-      const cells = [0, 1, 2, 3].map((channel) =>
-        h('span', { class: change?.[channel] ? 'bad' : undefined }, String(values?.[channel] ?? '-')),
-      );
-      return row([name, ...cells]);
-    });
-    this.#readout.replaceChildren(table('values', [`pixel (${this.#picked.join(', ')})`, 'R', 'G', 'B', 'A'], rows));
+    this.#isPinned = pinned;
+    this.element.classList.toggle('pinned', pinned);
+    this.#readout.replaceChildren(...showReadout(this.#compared, ...this.#picked, pinned));
   }
 
   /** Scrolls the picked pixel to the middle. */
   reveal(): void {
     const [x, y] = this.#picked;
     for (const view of this.#windows) {
-      const scale = view.scrollWidth / this.#width;
-      view.scrollTo((x + 0.5) * scale - view.clientWidth / 2, (y + 0.5) * scale - view.clientHeight / 2);
+      const [across, down] = [(x + 0.5) / this.#width, (y + 0.5) / this.#height];
+      view.scrollTo(across * view.scrollWidth - view.clientWidth / 2, down * view.scrollHeight - view.clientHeight / 2);
     }
   }
 
@@ -79,33 +82,43 @@ class Viewer {
   #zoom(factor: number): void {
     this.#set('--width', this.#width);
     this.#set('--height', this.#height);
+    this.#set('--aspect', this.#aspect);
     // Of the frame's width, so that the picture fits at 1× whatever its shape.
-    this.#set('--zoom', factor * Math.min(1, Math.max(this.#width / this.#height, 1 / FITTED_SIDE)));
+    this.#set('--zoom', factor * Math.min(1, this.#aspect));
     this.reveal();
   }
 
   #figure(caption: string, roles: readonly PictureRole[]): HTMLElement {
     const stage = h('div', { class: 'stage' });
     for (const role of roles) {
-      const image = this.#images[role];
+      const image = this.#compared.images[role];
       if (!image) continue;
       const canvas = canvasOf(image, role);
       canvas.style.width = `${(100 * image.width) / this.#width}%`;
+      canvas.style.height = `${(100 * image.height) / this.#height}%`;
       this.#canvases.set(canvas, image);
       stage.append(h('div', { class: 'layer' }, canvas));
     }
     stage.append(h('div', { class: 'cursor' }));
-    stage.addEventListener('pointermove', ({ clientX, clientY }) => {
-      const { left, top, width } = stage.getBoundingClientRect();
-      const scale = width / this.#width;
-      this.pick(Math.floor((clientX - left) / scale), Math.floor((clientY - top) / scale));
+    const pixelUnder = ({ clientX, clientY }: MouseEvent): [number, number] => {
+      const { left, top, width, height } = stage.getBoundingClientRect();
+      return [
+        Math.floor(((clientX - left) / width) * this.#width),
+        Math.floor(((clientY - top) / height) * this.#height),
+      ];
+    };
+    stage.addEventListener('pointermove', (event) => this.#isPinned || this.pick(...pixelUnder(event), false));
+    stage.addEventListener('click', (event) => {
+      const pixel = pixelUnder(event);
+      this.pick(...pixel, !this.#isPinned || String(pixel) !== String(this.#picked));
     });
     const view = h('div', { class: 'window', tabindex: 0, title: 'Arrow keys move by one pixel' }, stage);
     view.addEventListener('keydown', (event) => {
+      if (event.key === 'Escape') this.pick(...this.#picked, false);
       const step = STEPS[event.key];
       if (!step) return;
       event.preventDefault();
-      this.pick(this.#picked[0] + step[0], this.#picked[1] + step[1]);
+      this.pick(this.#picked[0] + step[0], this.#picked[1] + step[1], this.#isPinned);
       this.reveal();
     });
     view.addEventListener('scroll', () => {
@@ -130,7 +143,7 @@ class Viewer {
 function wrongPixels({ samples, wrong }: ImageDifference, viewer: Viewer | undefined): HTMLElement {
   const rows = samples.map(({ x, y, expected, actual }) => {
     const show = (): void => {
-      viewer?.pick(x, y);
+      viewer?.pick(x, y, true);
       viewer?.reveal();
     };
     return row([button(`(${x}, ${y})`, show, { class: 'link' }), expected, actual]);
@@ -139,8 +152,18 @@ function wrongPixels({ samples, wrong }: ImageDifference, viewer: Viewer | undef
   return h('details', {}, h('summary', {}, title), table('values', ['pixel', 'expected', 'actual'], rows));
 }
 
+async function exactOf(
+  { image, texels }: PageMismatch,
+  { actual }: Compared['images'],
+  data: PageData,
+): Promise<Compared['exact']> {
+  const packed = typeof texels === 'number' ? data.texels[texels] : undefined;
+  const bytes = texels === undefined ? actual?.data : packed && (await inflate(packed, 'gzip'));
+  return image?.values && bytes ? { ...image.values, bytes } : undefined;
+}
+
 export async function showPictures(mismatch: PageMismatch, image: ImageDifference, data: PageData): Promise<Node[]> {
-  const images: Images = {};
+  const images: Partial<Record<PictureRole, Pixels>> = {};
   const notes: Node[] = [];
   for (const role of ['expected', 'actual', 'difference'] as const) {
     const reference = mismatch.pictures[role];
@@ -148,8 +171,10 @@ export async function showPictures(mismatch: PageMismatch, image: ImageDifferenc
     if (packed) images[role] = await unpack(packed);
     else if (typeof reference === 'object') notes.push(faint(`No ${role} image: ${reference.absent}`));
   }
-  const viewer = Object.keys(images).length > 0 ? new Viewer(images) : undefined;
+  if (typeof mismatch.texels === 'object') notes.push(faint(`No exact values: ${mismatch.texels.absent}`));
+  const viewer =
+    Object.keys(images).length > 0 ? new Viewer({ images, exact: await exactOf(mismatch, images, data) }) : undefined;
   const [first] = image.samples;
-  viewer?.pick(first?.x ?? 0, first?.y ?? 0);
+  viewer?.pick(first?.x ?? 0, first?.y ?? 0, false);
   return [...(viewer ? [viewer.element] : []), ...notes, ...(first ? [wrongPixels(image, viewer)] : [])];
 }
