@@ -103,7 +103,7 @@ export class Examiner<S> {
     const bySubject = !attempt.compiler && attempt.control !== 'untouched' && worstOf(failures)?.by === 'interstage';
     if (status === 'pass') return { status: 'passed' };
     if (status === 'skip') return { status: bySubject ? 'unsupported' : 'skipped', reason: gistOf(message) };
-    if (status !== 'fail') return complaint('crash', message);
+    if (status !== 'fail' || worstOf(failures)?.kind === 'crash') return complaint('crash', message);
     if (!mismatch) return complaint(bySubject ? 'refusal' : 'invalid-output', message);
     const floats = testCase.expectations.map(
       ({ read }) => new Float32Array(Uint8Array.from(required(reads?.get(read), "an expectation's read")).buffer),

@@ -3,10 +3,11 @@ import { UserError } from '../base/errors.js';
 import { hint } from '../scene/place.js';
 import type { Family } from './family.js';
 import { INTERFACES } from './interfaces.js';
+import { LAYOUTS } from './layouts/family.js';
 import { SHAPE_LANGUAGES } from './shape.js';
 
 /** The usual one first. */
-export const FAMILIES: readonly Family<unknown>[] = [INTERFACES];
+export const FAMILIES: readonly Family<unknown>[] = [INTERFACES, LAYOUTS];
 
 export interface Selection {
   readonly family?: readonly string[];

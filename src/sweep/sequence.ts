@@ -8,7 +8,7 @@ import type { Profile } from './rules.js';
 const RAMP = 200;
 const [LEAST_SIZE, GREATEST_SIZE] = [3, 10];
 /** How many random shapes are drawn to find one that is selected. */
-const MOST_DRAWS = 2000;
+const MOST_DRAWS = 500;
 
 export function isExcluded<S>(family: Family<S>, shape: S, { exclude = [] }: Profile): boolean {
   const features = exclude.length > 0 ? family.featuresOf(shape) : undefined;

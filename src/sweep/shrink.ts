@@ -1,4 +1,5 @@
 // The interfaces that are one step smaller than a given one.
+import type { MatrixType, VectorType } from '../interface/types.js';
 import { isLegal, type Profile, pipelinesFor } from './rules.js';
 import { type Field, membersOf, type Port, type Shape, type ShapeType, vector, withMembers } from './shape.js';
 import { plainShape } from './small.js';
@@ -12,17 +13,23 @@ export function* unmarked<T extends object>(value: T, kept: readonly (keyof T)[]
   }
 }
 
+export function* smallerValues(type: VectorType | MatrixType): Generator<VectorType | MatrixType> {
+  if (type.kind === 'vector') {
+    if (type.scalar !== 'f32') yield vector('f32', type.width);
+    for (const width of [1, 2, 3]) if (width < type.width) yield vector(type.scalar, width);
+    return;
+  }
+  yield vector('f32', 1);
+  if (type.columns > 2 || type.rows > 2) yield { ...type, columns: 2, rows: 2 };
+  if (type.columns > 2) yield { ...type, columns: type.columns - 1 };
+  if (type.rows > 2) yield { ...type, rows: type.rows - 1 };
+}
+
 function* smallerTypes(type: ShapeType): Generator<ShapeType> {
   switch (type.kind) {
     case 'vector':
-      if (type.scalar !== 'f32') yield vector('f32', type.width);
-      for (const width of [1, 2, 3]) if (width < type.width) yield vector(type.scalar, width);
-      return;
     case 'matrix':
-      yield vector('f32', 1);
-      if (type.columns > 2 || type.rows > 2) yield { ...type, columns: 2, rows: 2 };
-      if (type.columns > 2) yield { ...type, columns: type.columns - 1 };
-      if (type.rows > 2) yield { ...type, rows: type.rows - 1 };
+      yield* smallerValues(type);
       return;
     case 'array':
       yield type.element;

@@ -38,7 +38,7 @@ function arrayLayout(count: number, { size, alignment }: Layout): Layout {
 }
 
 /** WGSL, Alignment and Size. A runtime-sized array counts one element, as it does for WebGPU's minimum binding size. */
-function layoutOf(resolver: Resolver, type: Type): Layout {
+export function layoutOf(resolver: Resolver, type: Type): Layout {
   if (type.kind === 'scalar') return vectorLayout(1, type);
   if (type.kind === 'atomic') return layoutOf(resolver, type.elem);
   if (type.kind === 'vector') return vectorLayout(type.size, type.elem);

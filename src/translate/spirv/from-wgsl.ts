@@ -30,9 +30,15 @@ export async function withOverrides({ module, entryPoint, constants }: StageShad
 /** The stage's module as SPIR-V, with its constants built in, since naga writes no overrides. */
 export async function wgslAsSpirv(shader: StageShader, compilers: Compilers): Promise<Uint32Array> {
   const { plainWgsl } = await import('../../dialects/wgsl/plain.js');
-  const { text } = plainWgsl({ file: shader.module.file, text: await withOverrides(shader) }, true);
+  const { file } = shader.module;
+  const source = { file, text: await withOverrides(shader) };
+  const { text, uniforms } = /\b(align|mat[234]x2[fh]?)\b/.test(source.text)
+    ? (await import('../../dialects/wgsl/naga-layouts.js')).withLayoutsForNaga(source)
+    : { ...source, uniforms: [] };
+  const plain = plainWgsl({ file, text }, true).text;
   try {
-    return await compilers.wgslToSpirv(text, shader.module.file);
+    const words = await compilers.wgslToSpirv(plain, file);
+    return uniforms.length > 0 ? (await import('./uniforms.js')).asUniformBuffers(words, uniforms, file) : words;
   } catch (error) {
     throw error instanceof ShaderError && isLack(error) ? new Unsupported(error.message) : error;
   }
