@@ -16,7 +16,7 @@ export interface LegalizeOptions extends ShaderOptions, Repairs {
 
 export const LEGALIZE_VERDICTS = ['repaired', 'unchanged', 'refused', 'unknown'] as const;
 
-/** In a dump, each names its pipeline. */
+/** Of scenes and dumps, each names its pipeline. */
 type Listed<T> = readonly (T & { readonly pipeline?: string })[];
 
 export interface LegalizeResult {
@@ -28,7 +28,7 @@ export interface LegalizeResult {
   readonly shaderInputOverrides: Listed<ShaderInputOverrides>;
   /** The reasons for a refusal, or else the warnings that remain. */
   readonly diagnostics: Listed<Diagnostic>;
-  /** Only for a MoltenVK dump. */
+  /** Absent where the inputs are shader files. */
   readonly pipelines?: readonly PipelineResult<(typeof LEGALIZE_VERDICTS)[number]>[];
 }
 

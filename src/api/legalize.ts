@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { required, UserError } from '../base/errors.js';
-import { findSources } from '../captures/sources.js';
+import { findSources, type Sources } from '../captures/sources.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { createCompilers } from '../compilers/create.js';
 import { isSpirv } from '../dialects/dialects.js';
@@ -9,7 +9,9 @@ import { ShaderError } from '../interface/shader-error.js';
 import { legalizePipeline } from '../legalize/legalize.js';
 import { shaderInputOverrides } from '../legalize/overrides.js';
 import { LegalizeError } from '../legalize/refusal.js';
+import type { Constants } from '../prepare/script.js';
 import { TARGETS } from '../targets/targets.js';
+import type { BeforeCompiling } from './captures.js';
 import { type LegalizeOptions, type LegalizeResult, merged, NOTHING } from './legalize-result.js';
 import { outputsOf, refuseClashes } from './outputs.js';
 import { checkTarget, type Pipeline, readChoices, type ShaderInput, UnreadableShaders } from './shaders.js';
@@ -17,12 +19,13 @@ import { checkTarget, type Pipeline, readChoices, type ShaderInput, UnreadableSh
 export type { LegalizeOptions, LegalizeResult };
 
 async function repair(
-  { stages, target }: Pipeline,
+  { stages, state, target }: Pipeline,
   options: LegalizeOptions,
   compilers: Compilers,
 ): Promise<LegalizeResult> {
-  const { flatten, relocate, emit: language, constants = {} } = options;
-  const legal = await legalizePipeline(stages, target, { flatten, relocate });
+  const { flatten, relocate, emit: language } = options;
+  const constants: Constants = Object.assign({}, options.constants, ...stages.map(({ shader }) => shader.constants));
+  const legal = await legalizePipeline(stages, target, { flatten, relocate, state });
   const { files, changes } =
     language === undefined || stages.every(({ module }) => module.dialect === language)
       ? { files: await outputsOf(stages, legal.modules, compilers), changes: [] }
@@ -74,20 +77,22 @@ async function repairAll(
   return result;
 }
 
-/** Repairs the stage interfaces of one pipeline, or of each in a MoltenVK dump. It writes nothing: the files come back in the result. */
-export async function legalize(shaders: readonly ShaderInput[], options: LegalizeOptions): Promise<LegalizeResult> {
-  const sources = findSources(shaders);
-  if (sources.dumps.length > 0) {
+export async function legalizeSources(
+  sources: Sources,
+  options: LegalizeOptions,
+  beforeCompiling?: BeforeCompiling,
+): Promise<LegalizeResult> {
+  if (sources.collections.length > 0) {
     const { target, cache = true } = options;
     checkTarget(target);
     const compilers = createCompilers({ cache });
-    const { legalizeDumps } = await import('./legalize-dump.js');
-    return legalizeDumps(sources, options, (stages) =>
-      repairAll([{ stages, target }], options, compilers).catch(failure),
+    const { legalizeCaptures } = await import('./legalize-captures.js');
+    return legalizeCaptures(sources, { ...options, beforeCompiling }, ({ stages, state }) =>
+      repairAll([{ stages, state, target }], options, compilers).catch(failure),
     );
   }
   try {
-    const { choices, ambiguity, compilers } = await readChoices(shaders, options.target, options);
+    const { choices, ambiguity, compilers } = await readChoices(sources.named, options.target, options);
     const [first, ...others] = await Promise.all(
       choices.map((each) => repairAll(each, options, compilers).catch(failure)),
     );
@@ -97,4 +102,12 @@ export async function legalize(shaders: readonly ShaderInput[], options: Legaliz
   } catch (error) {
     return failure(error);
   }
+}
+
+/**
+ * Repairs the stage interfaces of one pipeline's shader files, or of each pipeline in scenes and MoltenVK dumps. It writes
+ * nothing: the files come back in the result.
+ */
+export async function legalize(inputs: readonly ShaderInput[], options: LegalizeOptions): Promise<LegalizeResult> {
+  return legalizeSources(findSources(inputs), options);
 }

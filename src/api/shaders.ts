@@ -14,6 +14,7 @@ import type { Stage, TargetName } from '../interface/module.js';
 import { ShaderError } from '../interface/shader-error.js';
 import { checkDeclared } from '../prepare/constants.js';
 import { AmbiguousPart, createLoader, type LoadedStage, pipelinesOf } from '../prepare/load.js';
+import type { PipelineState } from '../targets/pipeline-state.js';
 import { HOMES, TARGETS } from '../targets/targets.js';
 
 /** A shader that needs more than a path, or that exists only in memory. */
@@ -76,6 +77,7 @@ export function checkTarget(target: TargetName): void {
 
 export interface Pipeline {
   readonly stages: readonly LoadedStage[];
+  readonly state?: PipelineState;
   readonly target: TargetName;
 }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { type LegalizeOptions, type LegalizeResult, legalize } from '../api/legalize.js';
+import { type LegalizeOptions, type LegalizeResult, legalizeSources } from '../api/legalize.js';
 import { LEGALIZE_VERDICTS } from '../api/legalize-result.js';
 import { groupBy } from '../base/collections.js';
 import { writeOutputs } from '../base/output.js';
@@ -11,6 +11,7 @@ import { renderDiagnostics, tally } from '../report/diagnostics.js';
 import { tallyVerdicts } from '../report/pipeline-report.js';
 import { painterFor, printable } from '../report/style.js';
 import { EXIT } from './exit.js';
+import { compilersOnDemand } from './pipeline-reports.js';
 import {
   exitCodeOf,
   printJson,
@@ -45,8 +46,8 @@ function describe(
 const byPipeline = <T extends { readonly pipeline?: string }>(items: readonly T[]): Map<string | undefined, T[]> =>
   groupBy(items, ({ pipeline }) => pipeline);
 
-/** Of a dump, only what changed is listed. */
-function reportOnDump(result: LegalizeResult, outDir: string): void {
+/** Of many pipelines, only what changed is listed. */
+function reportOnMany(result: LegalizeResult, outDir: string): void {
   const { pipelines = [], diagnostics } = result;
   const paint = painterFor(process.stdout);
   const [files, changes, overrides] = [
@@ -72,11 +73,15 @@ export function define(command: Command): void {
     .option('--flatten', 'flatten composites even where the target allows them')
     .option('--relocate', 'assign locations afresh, matching the stages by name')
     .addOption(new Option('--emit <language>', 'translate the result').choices(['wgsl', 'msl', 'spirv', 'glsl']));
-  takeShaders(command).action(async (files: string[], flags: Flags) => {
+  for (const argument of takeShaders(command).registeredArguments)
+    argument.description = "one pipeline's shaders (file:entry picks an entry point), or scenes and MoltenVK dumps";
+  command.action(async (files: string[], flags: Flags) => {
     const { target, flatten, relocate, emit, outDir } = flags;
     if (emit) await ensureSetUp(['spirv-tools', 'spirv-cross']);
-    const named = findSources(files).named.map(({ file }) => file);
-    const result = await legalize(files, { ...(await shaderOptionsOf(named, flags)), target, flatten, relocate, emit });
+    const sources = findSources(files);
+    const named = sources.named.map(({ file }) => file);
+    const options = { ...(await shaderOptionsOf(named, flags)), target, flatten, relocate, emit };
+    const result = await legalizeSources(sources, options, compilersOnDemand());
     const { ok, diagnostics, pipelines } = result;
     writeOutputs(
       outDir,
@@ -90,7 +95,7 @@ export function define(command: Command): void {
         ...result,
         files: result.files.map(({ file, name, pipeline }) => ({ file, path: join(outDir, name), pipeline })),
       });
-    if (pipelines) return reportOnDump(result, outDir);
+    if (pipelines) return reportOnMany(result, outDir);
     process.stderr.write(renderDiagnostics(diagnostics, painterFor(process.stderr)));
     if (ok) process.stdout.write(describe(result, outDir));
     else process.stderr.write(`Nothing was written: ${tally(diagnostics)} that no repair can mend without a guess.\n`);

@@ -145,7 +145,9 @@ function scalarFaults(side: Side): Fault[] {
       side,
       side.values,
       ({ type, path }) =>
-        UNSURE.includes(type.scalar) && {
+        // Shipped applications pass a bool between stages.
+        UNSURE.includes(type.scalar) &&
+        !(type.scalar === 'bool' && side.role === 'varyings') && {
           code: 'invalid-type',
           severity: 'warning',
           message: `it is unsure whether ${sideName(side)} \`${path}\` can be ${typeName(type)}`,

@@ -1,41 +1,21 @@
-// A scene's first draw, checked and legalized with its state.
+// Pipelines that are checked and legalized with their state.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { packagePath } from '../../src/base/files.js';
 import { createCompilers } from '../../src/compilers/create.js';
-import { isError } from '../../src/interface/diagnostic.js';
+import { check, legalize } from '../../src/index.js';
 import { formatOf } from '../../src/job/formats.js';
-import { legalizePipeline } from '../../src/legalize/legalize.js';
 import { createLoader } from '../../src/prepare/load.js';
-import { pipelineStateOf } from '../../src/prepare/pipeline-state.js';
-import { createStageLoader } from '../../src/prepare/stages.js';
-import { loadSceneFile } from '../../src/scene/load.js';
 import { checkPipeline } from '../../src/targets/check.js';
 import { brief, folderWith } from './pipelines.js';
 
-async function firstDraw(files) {
-  const { path, write } = folderWith(Object.fromEntries(files.map(({ file, content }) => [file, content])));
-  write(files.at(-1).file, `${files.at(-1).content}\n  - expect: { image: color, color: [0] }\n`);
-  const { script } = (await loadSceneFile(join(path, files.at(-1).file))).caseFor('vulkan');
-  const draw = script.commands.find(({ kind }) => kind === 'draw');
-  const { stages } = await createStageLoader('vulkan', createCompilers({ cache: true })).loadStages(draw, 0);
-  return { stages, state: pipelineStateOf(draw, script, stages) };
-}
-
-export const scenes = {
-  async check(files, { target }) {
-    const { stages, state } = await firstDraw(files);
-    const diagnostics = checkPipeline(stages, target, state);
-    return { ok: !diagnostics.some(isError), diagnostics };
-  },
-  async legalize(files, { target }) {
-    const { stages, state } = await firstDraw(files);
-    return legalizePipeline(stages, target, { state }).then(
-      ({ warnings }) => ({ ok: true, diagnostics: warnings }),
-      ({ diagnostics }) => ({ ok: false, diagnostics }),
-    );
-  },
+const onScene = (command) => (files, options) => {
+  const { path } = folderWith(Object.fromEntries(files.map(({ file, content }) => [file, content])));
+  return command([join(path, files.at(-1).file)], options);
 };
+
+/** The last of the files is a scene. */
+export const scenes = { check: onScene(check), legalize: onScene(legalize) };
 
 const load = createLoader(createCompilers({ cache: true }));
 

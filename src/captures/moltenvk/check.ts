@@ -2,6 +2,9 @@
 import { type Fault, isError } from '../../interface/diagnostic.js';
 import type { PipelineStage } from '../../interface/module.js';
 import { pipelineFaults } from '../../targets/check.js';
+import { expectedInterface, foundInterface } from '../../targets/moltenvk/converted.js';
+import { moltenvkFaults } from '../../targets/moltenvk/faults.js';
+import { moltenvk } from '../../targets/moltenvk/target.js';
 import type { Conversion } from '../capture.js';
 
 /** The MSL of consecutive stages that the pipeline really ran. */
@@ -38,15 +41,16 @@ function blameFor(
   const reused = [conversion, before].find((each) => each?.status === 'reused');
   if (reused) {
     return {
-      cause: `MoltenVK's fault: its shader cache ignores what a stage does not use, and hands back the ${reused.stage} stage that it made for ${reused.other}`,
+      cause: `MoltenVK's fault: once it has made the ${reused.stage} stage for ${reused.other}, its shader cache hands that to this pipeline too`,
       remedy: `in the application, let the ${conversion.stage} stage read all that the stage before writes, or make the ${reused.stage} shaders of the two pipelines differ`,
     };
   }
   const predicted = known.find(isAt(conversion)) ?? known.find(isAt(before));
   if (predicted) {
     const remedy = predicted.remedy ?? 'give each element and member a variable of its own';
+    const command = predicted.repair === 'automatic' ? ': `interstage legalize --target moltenvk` does' : '';
     const cause = predicted.cause ?? `${predicted.message}; ${predicted.rule}`;
-    return { cause: `MoltenVK's fault: ${cause}`, remedy: `in the application, ${remedy}` };
+    return { cause: `MoltenVK's fault: ${cause}`, remedy: `in the application, ${remedy}${command}` };
   }
   if (!conversion.spirv || (before && !before.spirv)) return undefined;
   return {
@@ -66,14 +70,41 @@ function failureOf({ file, stage }: Conversion): Fault {
   };
 }
 
+/** Misnumbered members may meet others of their own types, and then only the SPIR-V shows that they are the wrong ones. */
+function hiddenFaults(conversions: readonly Conversion[], shown: readonly Fault[]): Fault[] {
+  const entryPoints = conversions.flatMap(({ spirv }) => spirv?.entryPoint ?? []);
+  if (entryPoints.length < conversions.length) return [];
+  return moltenvkFaults(entryPoints).flatMap((fault): Fault[] => {
+    const at = entryPoints.findIndex(({ stage }) => stage === fault.labels[0].stage);
+    const [before, entryPoint, after] = [entryPoints[at - 1], entryPoints[at], entryPoints[at + 1]];
+    const { msl, file, status } = conversions[at] ?? {};
+    if (
+      fault.code !== 'wrong-conversion' ||
+      status !== 'current' ||
+      !msl ||
+      !entryPoint ||
+      entryPoint.stage !== 'fragment'
+    )
+      return [];
+    if (shown.some((each) => isError(each) && each.labels[0].file === file)) return [];
+    const isAsExpected = foundInterface(msl.entryPoint) === expectedInterface({ before, entryPoint, after });
+    return isAsExpected
+      ? [{ ...fault, severity: 'error', labels: [{ ...fault.labels[0], file: msl.entryPoint.file }] }]
+      : [];
+  });
+}
+
 /** The faults that the `.metal` files prove. */
 export function conversionFaults(conversions: readonly Conversion[]): Fault[] {
-  const faults = [
+  const shown = [
     ...conversions.filter(({ status }) => status === 'failed').map(failureOf),
     ...provenRuns(conversions).flatMap((stages) => pipelineFaults(stages, 'metal')),
   ];
+  const faults = [...shown, ...hiddenFaults(conversions, shown)];
   if (!faults.some(isError)) return faults;
-  const invalid = spirvFaults(conversions, 'vulkan').filter(isError);
+  const invalid = spirvFaults(conversions, 'vulkan').filter(
+    (each) => isError(each) && !moltenvk.repairs?.includes(each.code),
+  );
   const known = spirvFaults(conversions, 'moltenvk').filter(
     (each) => isError(each) || each.code === 'wrong-conversion',
   );

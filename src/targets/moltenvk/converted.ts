@@ -72,7 +72,12 @@ export function expectedInterface(placed: Placed): string {
   const records = layouts.map((pair) =>
     pair
       .filter(({ stride }) => stride > 0)
-      .map(({ stride, offsets }) => [stride, ...[...offsets].flatMap(([leaf, at]) => (isValue(leaf) ? at : []))]),
+      .map(({ stride, offsets, types }) => [
+        stride,
+        ...[...offsets].flatMap(([leaf, at]) =>
+          isValue(leaf) ? `${at} ${typeName(types.get(leaf) ?? leaf.type)}` : [],
+        ),
+      ]),
   );
   return JSON.stringify([isKernel(placed), records]);
 }
@@ -83,7 +88,9 @@ export function foundInterface(msl: EntryPoint): string {
     return JSON.stringify(values.map(({ attributes, type }) => `${attributes.user} ${typeName(type)}`).sort());
   }
   const records = recordsOf(msl).map((pair) =>
-    pair.flatMap((end) => (end ? [[end.record.stride, ...usersIn(end).map(({ offset }) => offset)]] : [])),
+    pair.flatMap((end) =>
+      end ? [[end.record.stride, ...usersIn(end).map(({ offset, type }) => `${offset} ${typeName(type)}`)]] : [],
+    ),
   );
   return JSON.stringify([msl.stage === 'compute', records]);
 }
@@ -103,9 +110,16 @@ export function cacheKeyOf(placed: Placed): CacheKey {
   const variables = sidesOf(entryPoint).flatMap(({ leaves, direction }, at) => {
     const used = leaves.filter((leaf) => (isValue(leaf) ? !leaf.variable.unused : !isUnused(leaf)));
     const places = new Set(used.map(({ attributes }) => attributes.builtIn ?? attributes.location));
-    return (told[at] ?? []).map(({ leaf: { attributes }, location, component, type }) => ({
+    // A filler counts as used, unless it stands for a built-in.
+    const hasFillers = at === 0 && entryPoint.stage !== 'fragment';
+    const filled = new Set(
+      hasFillers
+        ? recordLayoutsOf(sideOf(entryPoint, direction), told[at] ?? []).flatMap(({ fillers }) => fillers)
+        : [],
+    );
+    return (told[at] ?? []).map(({ leaf, leaf: { attributes }, location, component, type }) => ({
       key: [direction, location, component, attributes.builtIn, attributes.rate, type.width].join(),
-      isUsed: places.has(attributes.builtIn ?? location),
+      isUsed: places.has(attributes.builtIn ?? location) || (isValue(leaf) && filled.has(leaf)),
     }));
   });
   return {

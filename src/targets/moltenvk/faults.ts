@@ -5,7 +5,9 @@ import type { EntryPoint } from '../../interface/module.js';
 import type { ArrayType } from '../../interface/types.js';
 import { leafFaults } from '../declarations.js';
 import { boundariesOf } from '../order.js';
+import type { PipelineState } from '../pipeline-state.js';
 import { ownLocation, type Side, sidesOf } from '../side.js';
+import { bufferFaults } from './buffers.js';
 import { featureFaults } from './features.js';
 import { recordFaults } from './records.js';
 import { refusalFaults } from './refusals.js';
@@ -36,7 +38,7 @@ function specializedArrayFaults(side: Side, isRecord: boolean): Fault[] {
   });
 }
 
-export function moltenvkFaults(entryPoints: readonly EntryPoint[]): Fault[] {
+export function moltenvkFaults(entryPoints: readonly EntryPoint[], { attributes = [] }: PipelineState = {}): Fault[] {
   const isTessellated = entryPoints.some(({ stage }) => stage.startsWith('tessellation'));
   const isRecord = ({ entryPoint: { stage }, direction }: Side): boolean =>
     stage === 'tessellation-control' ||
@@ -51,5 +53,10 @@ export function moltenvkFaults(entryPoints: readonly EntryPoint[]): Fault[] {
   const between = boundariesOf(entryPoints)
     .filter(({ writer, reader }) => isConverted(writer) && isConverted(reader))
     .flatMap((boundary) => (isRecord(boundary.reader) ? recordFaults(boundary) : varyingFaults(boundary)));
-  return [...entryPoints.flatMap(featureFaults), ...[...own.values()].flat(), ...between];
+  return [
+    ...entryPoints.flatMap(featureFaults),
+    ...bufferFaults(entryPoints, attributes),
+    ...[...own.values()].flat(),
+    ...between,
+  ];
 }

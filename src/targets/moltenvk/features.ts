@@ -41,7 +41,7 @@ const LACKED_MODES = new Map([
   ['PointMode', 'tessellationPointMode'],
 ]);
 
-const DESCRIPTOR_SETS = 8;
+export const DESCRIPTOR_SETS = 8;
 const PUSH_CONSTANT_BYTES = 4096;
 const CLIP_DISTANCES = 8;
 

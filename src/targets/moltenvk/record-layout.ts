@@ -22,6 +22,8 @@ interface Member {
 export interface RecordLayout {
   readonly stride: number;
   readonly offsets: ReadonlyMap<Leaf, number>;
+  /** The leaves' types, where they are not the declared ones. */
+  readonly types: ReadonlyMap<Leaf, VectorType | undefined>;
   /** The other stage's leaves for which it has fillers. */
   readonly fillers: readonly Leaf[];
 }
@@ -119,6 +121,7 @@ function layOut(members: readonly Member[]): RecordLayout {
   return {
     stride: size,
     offsets: new Map(leaves.map((leaf, index) => [leaf, offsets[index] ?? 0])),
+    types: new Map(sorted.flatMap(({ types }) => [...types])),
     fillers: sorted.flatMap(({ filler }) => filler ?? []),
   };
 }
