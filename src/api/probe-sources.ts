@@ -1,4 +1,5 @@
 // The work behind `probe`, for the function and for the command.
+import { groupBy } from '../base/collections.js';
 import type { Capture } from '../captures/capture.js';
 import type { Sources } from '../captures/sources.js';
 import type { BackendOptions } from '../harness/backends.js';
@@ -27,6 +28,13 @@ function backendOptionsOf(options: ProbeOptions, { signal, warn }: ProbeHooks): 
 
 function inPipeline<T>(items: readonly T[] = [], pipeline: string): (T & { readonly pipeline: string })[] {
   return items.map((item) => ({ ...item, pipeline }));
+}
+
+function eachOnce(notes: readonly { readonly name: string; readonly note: string }[]): string[] {
+  return Array.from(
+    groupBy(notes, ({ note }) => note),
+    ([note, [first, ...others]]) => `${first?.name}${others.length > 0 ? ` and ${others.length} more` : ''}: ${note}`,
+  );
 }
 
 export async function probeSources(
@@ -79,7 +87,10 @@ export async function probeSources(
     backends: parts.flatMap(({ name, json }) => inPipeline(json?.backends, name)),
     disagreements: parts.flatMap(({ name, json }) => inPipeline(json?.disagreements, name)),
     blame: null,
-    notes: [...notes, ...parts.flatMap(({ name, json }) => json?.notes.map((note) => `${name}: ${note}`) ?? [])],
+    notes: [
+      ...notes,
+      ...eachOnce(parts.flatMap(({ name, json }) => json?.notes.map((note) => ({ name, note })) ?? [])),
+    ],
     diagnostics: parts.flatMap(({ name, json, probed }) => inPipeline(probed.diagnostics ?? json?.diagnostics, name)),
     gaps: verdicts.size > 0 ? gaps : [...gaps, 'no pipeline has two stages'],
   };

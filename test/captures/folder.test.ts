@@ -186,3 +186,14 @@ steps:
     expect(status).toBe(2);
   });
 });
+
+test('a folder takes --language and -I', () => {
+  const files = {
+    'a.vert': '#include "shared.h"\nvertex Sent main0() { return {}; }\n',
+    'include/shared.h': 'struct Sent { float4 p [[position]]; bool lit; };\n',
+  };
+  const { interstage } = folderWith(files);
+  const run = (...flags) =>
+    interstage('check', '.', '--target', 'metal', '--strict', '--language', 'msl', ...flags).status;
+  expect([run(), run('-I', 'include')]).toEqual([2, 0]);
+});

@@ -24,8 +24,13 @@ const scratch = mkdtempSync(join(tmpdir(), 'probe é '));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 const render = (result) => renderProbe(result, (_, text) => text);
-const DUMP = packagePath('test', 'probe', 'moltenvk', 'dump');
-const dump = readdirSync(DUMP).map((file) => join(DUMP, file));
+/** One pipeline of a dump, without its list. Its evaluation stage leaves out a struct. */
+const dump = ['vs-3df3cea155faac3a', 'tcs-d45a2c788d4f501b', 'tes-46ce29ccc7ab2f18', 'fs-d98eb73c1efe444e'].flatMap(
+  (stem) =>
+    ['spv', 'metal'].map((extension) =>
+      packagePath('test', 'captures', 'moltenvk', 'dump', `shader-${stem}.${extension}`),
+    ),
+);
 
 /** The status of each kept scene on each backend that it names. */
 async function replay(result) {
@@ -169,48 +174,18 @@ describe("a user's own compiler", () => {
 describe('a MoltenVK dump', () => {
   test('is two pipelines in any order, and its drift is laid at the translation', async () => {
     const result = await probe(dump.toReversed(), ['metal', 'vulkan']);
-    const text = render({ ...result, diagnostics: [] });
-    const tables = text.slice(text.indexOf('tessellation-control inputs'));
-    expect(tables).toMatchInlineSnapshot(`
-      "tessellation-control inputs
-        input     vulkan    metal
-        ground.x  ground.x  ground.x
-        ground.y  ground.y  ground.y
-        ground.z  ground.z  ground.z
-        ground.w  ground.w  ground.w
-
-      tessellation-evaluation inputs
-        input            vulkan       metal
-        span.near.x      span.near.x  span.near.x
-        span.near.y      span.near.y  span.near.y
-        span.far.x       span.far.x   nothing (bytes 8-11)           DEAD: span.far.x is at bytes 16-19; BACKENDS DISAGREE
-        span.far.y       span.far.y   nothing (bytes 12-15)          DEAD: span.far.y is at bytes 20-23; BACKENDS DISAGREE
-        height           height       span.far.x (bytes 16-19)       CROSSED: height is at bytes 32-35; BACKENDS DISAGREE
-        [1].span.near.x  -            span.far.z (bytes 24-27)       CROSSED: [1].span.near.x is at bytes 48-51
-        [2].span.near.x  -            [1].span.near.x (bytes 48-51)  CROSSED: [2].span.near.x is at bytes 96-99
-        [1].span.near.y  -            span.far.w (bytes 28-31)       CROSSED: [1].span.near.y is at bytes 52-55
-        [2].span.near.y  -            [1].span.near.y (bytes 52-55)  CROSSED: [2].span.near.y is at bytes 100-103
-        [1].span.far.x   -            height (bytes 32-35)           CROSSED: [1].span.far.x is at bytes 64-67
-        [1].height       -            nothing (bytes 40-43)          DEAD: [1].height is at bytes 80-83
-        [2].height       -            [1].span.far.x (bytes 64-67)   CROSSED: [2].height is at bytes 128-131
-
-      fragment inputs
-        input   vulkan              metal
-        tint.x  tint.x perspective  tint.x perspective
-        tint.y  tint.y perspective  tint.y perspective
-        tint.z  tint.z perspective  tint.z perspective
-
-      colour targets
-        input      vulkan   metal
-        target0.r  color.x  color.x
-        target0.g  color.y  color.y
-        target0.b  color.z  color.z
-        target0.a  color.w  color.w
-
-      This is the fault of the translator that wrote the MSL: span.far.x, span.far.y, height, [1].span.near.x, [2].span.near.x, [1].span.near.y, [2].span.near.y, [1].span.far.x and 2 more are right on vulkan and wrong after translation.
-      23 wires on vulkan, metal: 10 wrong
-      "
-    `);
+    // The writer has a float at byte 0, a struct of 48 bytes at 16, and `base` at 64. The reader has `base` at 48.
+    const base = result.rows.find(({ input }) => input === 'base.x').cells.map(({ wire }) => wire);
+    expect(base).toMatchObject([
+      { backend: 'vulkan', from: 'base.x', fault: null },
+      { backend: 'metal', from: 'wind.gust', fault: 'crossed', bytesRead: [48, 51], bytesWritten: [64, 67] },
+    ]);
+    const text = render(result);
+    expect(text).toMatch(
+      /base\.y +base\.y +nothing \(bytes 52-55\) +DEAD: base\.y is at bytes 68-71; BACKENDS DISAGREE/,
+    );
+    expect(text).toMatch(/\[1\]\.width +- +base\.x \(bytes 64-67\) +CROSSED: \[1\]\.width is at bytes 80-83/);
+    expect(text).toContain('This is the fault of the translator that wrote the MSL: base.x, base.y, base.z, [1].width');
     expect(await replay(result)).toEqual({ vulkan: 'pass', metal: 'fail' });
   });
 

@@ -1,4 +1,6 @@
 // Shaders against the pipeline's state, on Vulkan, Metal and MoltenVK. state-dawn.test.ts has WebGPU.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createCompilers } from '../../src/compilers/create.js';
 import { check, reflect } from '../../src/index.js';
@@ -278,4 +280,33 @@ describe("MSL's function constants", () => {
     expect(probe(1, 2)).toMatchObject({ status: 0, stdout: expect.stringContaining('haze') });
     expect(probe(0, 2).status).toBe(1);
   });
+});
+
+test("legalize repairs what a scene's state calls for, and gives each of several draws a folder", () => {
+  const draw = (topology) => `  - draw: { shaders: [a.metal], vertices: 3, topology: ${topology}, targets: [color] }\n`;
+  const scene = (...topologies) =>
+    `images: { color: { format: rgba8unorm, size: [4, 4] } }\nsteps:\n${topologies.map(draw).join('')}`;
+  const { interstage, path } = folderWith({
+    'a.metal': 'vertex float4 vs() { return 0; }\nfragment float3 fs() { return 1; }\n',
+    'one.scene.yaml': scene('point-list'),
+    'two.scene.yaml': scene('point-list', 'triangle-list'),
+  });
+  const written = (name) => {
+    const { files } = JSON.parse(
+      interstage('legalize', name, '--target', 'metal', '--out-dir', 'out', '--json').stdout,
+    );
+    return files.map((file) => {
+      const text = readFileSync(join(path, file.path), 'utf8');
+      return [
+        file.path.replaceAll('\\', '/'),
+        /float4 \w+ \[\[color\(0\)\]\]/.test(text),
+        text.includes('[[point_size]]'),
+      ];
+    });
+  };
+  expect(written('one.scene.yaml')).toEqual([['out/a.metal', true, true]]);
+  expect(written('two.scene.yaml')).toEqual([
+    ['out/two.scene.yaml-step-1/a.metal', true, true],
+    ['out/two.scene.yaml-step-2/a.metal', true, false],
+  ]);
 });

@@ -3,6 +3,16 @@
 
 using namespace metal;
 
+struct Inner
+{
+    float2 uv;
+};
+
+struct Outer
+{
+    Inner inner;
+};
+
 struct main0_out
 {
     float4 color [[color(0)]];
@@ -10,13 +20,15 @@ struct main0_out
 
 struct main0_in
 {
-    float3 tint [[user(locn0)]];
+    float2 got_inner_uv;
 };
 
 fragment main0_out main0(main0_in in [[stage_in]])
 {
     main0_out out = {};
-    out.color = float4(in.tint, 1.0);
+    Outer got = {};
+    got.inner.uv = in.got_inner_uv;
+    out.color = got.inner.uv.xyxy;
     return out;
 }
 
