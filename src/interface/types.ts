@@ -44,7 +44,7 @@ export interface ArrayType {
   readonly kind: 'array';
   readonly element: IoType;
   readonly length: number;
-  /** SPIR-V: the length with every specialization constant at its default, where that is another. */
+  /** SPIR-V, where the length depends on specialization constants: what it is with each at its default. */
   readonly defaultLength?: number;
   /** Bytes between elements, where the dialect lays the type out. */
   readonly stride?: number;

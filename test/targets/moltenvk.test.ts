@@ -1,6 +1,6 @@
 // The expected verdicts follow MoltenVK's physical device and SPIRV-Cross's refusals. test/captures has real conversions.
 import { expect, test } from 'vitest';
-import { check } from '../../src/index.js';
+import { check, legalize } from '../../src/index.js';
 import { glsl, verdict } from '../support/pipelines.js';
 import { verdictWith } from '../support/states.js';
 
@@ -59,6 +59,16 @@ test('an array whose length is specialized warns, and names the version', async 
   expect(diagnostics).toMatchObject([
     { severity: 'warning', message: 'MoltenVK 1.4.3 passes 2 elements of `a`, but it has 3' },
   ]);
+});
+
+test('in a record, such an array warns even at its default length, and legalize freezes it', async () => {
+  const shaders = [
+    vertex('layout(constant_id = 0) const int count = 2; @0 out float a[count]; @20 out float b;', 'b = 1.0;'),
+    control('@20 in float b[];', 'gl_TessLevelOuter[0] = b[0];'),
+    evaluation(),
+  ];
+  expect(await verdict(shaders, 'moltenvk')).toEqual(['wrong-conversion?@0']);
+  expect(await legalize(shaders, { target: 'moltenvk' })).toMatchObject({ ok: true, diagnostics: [] });
 });
 
 test.each([

@@ -202,7 +202,7 @@ export class VariableReader {
         kind: 'array',
         element: this.ioType(type.element),
         length,
-        ...(defaultLength !== length && { defaultLength }),
+        ...(module.get(type.length).op !== Op.Constant && { defaultLength }),
       };
     }
     if (type.kind !== 'vector' && type.kind !== 'matrix') return { kind: 'opaque', name: opName(module.get(id).op) };
