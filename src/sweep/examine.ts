@@ -105,9 +105,10 @@ export class Examiner<S> {
     if (status === 'skip') return { status: bySubject ? 'unsupported' : 'skipped', reason: gistOf(message) };
     if (status !== 'fail' || worstOf(failures)?.kind === 'crash') return complaint('crash', message);
     if (!mismatch) return complaint(bySubject ? 'refusal' : 'invalid-output', message);
-    const floats = testCase.expectations.map(
-      ({ read }) => new Float32Array(Uint8Array.from(required(reads?.get(read), "an expectation's read")).buffer),
-    );
+    const floats = testCase.expectations.map(({ read }) => {
+      const bytes = Uint8Array.from(required(reads?.get(read), "an expectation's read"));
+      return new Float32Array(bytes.buffer, 0, Math.floor(bytes.length / Float32Array.BYTES_PER_ELEMENT));
+    });
     return written.wrongValue(floats, mismatch, message);
   }
 }
