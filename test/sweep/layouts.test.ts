@@ -48,10 +48,11 @@ test.each([
   expect(result).toMatchObject({ code: 0, shapes, passed: shapes, findings: [] });
 });
 
-test("our route works round naga's layouts", async () => {
+test("our route works round naga's layouts, and the stand-in round g++'s clearing of padding", async () => {
   const wgsl = (members, keys) => layoutOf(members, { language: 'wgsl', ...keys });
   const layouts = [
     wgsl([floats(1), array(struct(struct({ ...floats(1), align: 32 })), 2), floats(1)]),
+    wgsl([struct(array(matrix(3, 3), 2), floats(1))], { styles: ['copies'] }),
     wgsl([struct(matrix(2, 2))], { space: 'uniform-buffer' }),
     wgsl([array(struct(matrix(4, 2)), 2)], { space: 'uniform-buffer', styles: ['dynamic-index'] }),
   ];
@@ -60,7 +61,7 @@ test("our route works round naga's layouts", async () => {
     return [`scenes/${index}.scene.json`, JSON.stringify(scene)];
   });
   const { stdout } = await cli(['run', '-j', '1'], folderWith(Object.fromEntries(files))('.'));
-  expect(stdout).toMatch(/^9 passed \(/m);
+  expect(stdout).toMatch(/^12 passed \(/m);
 });
 
 test.each([

@@ -38,6 +38,18 @@ const MODULE_FLAGS = ['-shared', '-nostdlib', '-Wl,-e,interstage_module', '-Wl,-
 /** `-fpermissive` is there for a member that bears its type's name, which MSL allows. All else that it excuses is an error. */
 const EXCUSED = /warning: (?!.*changes meaning)(.*) \[-fpermissive\]$/gm;
 
+/**
+ * To set that pattern, g++ 12 also clears the padding of a struct that is built from braces. Where the padding follows
+ * a long array, it clears bytes of the array. Code that may build such a struct goes without the pattern.
+ */
+function paddingFlags(code: string): string[] {
+  const structs = Array.from(code.matchAll(/\bstruct\s+(\w+)\s*\{([^{}]*)\}/g));
+  if (!structs.some(([, , members = '']) => /\w\s*\[\s*\w+\s*\]|rray\s*</.test(members))) return [];
+  const names = ['return', ...structs.map(([, name]) => name)].join('|');
+  const isBuilt = new RegExp(`(?<!\\bstruct\\s+)\\b(${names})\\b[\\s\\w=]*\\{\\s*[^\\s}]`).test(code);
+  return isBuilt ? ['-ftrivial-auto-var-init=uninitialized'] : [];
+}
+
 const ADVICE = 'install g++ 12 or later (on Debian or Ubuntu: `apt install g++`), or name one in CXX';
 
 function findCompiler(): string {
@@ -126,12 +138,13 @@ export class Toolchain {
 
   /** Synchronous, because the library is waiting for it inside an Objective-C call. */
   compile(code: string, cached: boolean): Compiled {
-    const module = join(this.#folder, 'shaders', `${digest(code)}.so`);
+    const module = join(this.#folder, 'shaders', `${digest(code, ...paddingFlags(code))}.so`);
     if (cached && existsSync(module)) return { module: readFileSync(module) };
     mkdirSync(join(this.#folder, 'shaders'), { recursive: true });
     const draft = draftOf(module);
     const flags = [
       ...SHADER_FLAGS,
+      ...paddingFlags(code),
       '-I',
       INCLUDE,
       '-include',
