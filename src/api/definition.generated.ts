@@ -359,6 +359,13 @@ export type SceneTopology =
   | 'triangle-strip-with-adjacency'
   | 'patch-list';
 
+export interface SceneCapture {
+  /** Each vertex becomes a point at the position that this attribute holds. */
+  readonly positionAttribute?: number;
+  /** What the vertex stage wrote to each goes to a flat varying at this location. */
+  readonly builtIns?: Readonly<Record<string, number>>;
+}
+
 export interface SceneDraw {
   /** Files, or file:entry; or a list for each backend. */
   readonly shaders: readonly (string | SceneShader)[] | SceneShaders;
@@ -422,6 +429,8 @@ export interface SceneDraw {
   /** x, y, width and height, from the top left. */
   readonly scissor?: readonly [number, number, number, number];
   readonly blendConstant?: readonly [number, number, number, number];
+  /** Changes the stages after their compiler, so that all they write can be read back. */
+  readonly capture?: SceneCapture;
 }
 
 export interface SceneThreadgroupMemory {

@@ -16,3 +16,15 @@ export function range(count: number): number[] {
   for (let index = 0; index < Math.floor(count); index++) indices.push(index);
   return indices;
 }
+
+/** Remembers a value for each key, for as long as the owner lives. */
+export class WeakMemo<T> {
+  readonly #known = new WeakMap<object, Map<string, T>>();
+
+  get(owner: object, key: string, make: () => T): T {
+    const own = this.#known.get(owner) ?? new Map<string, T>();
+    const value = own.get(key) ?? make();
+    this.#known.set(owner, own.set(key, value));
+    return value;
+  }
+}

@@ -53,4 +53,9 @@ export interface EntryPlan {
   readonly flipY: boolean;
   /** A vertex stage only: write a point size of one pixel. In a text dialect its outputs are then flattened. */
   readonly addsPointSize?: boolean;
+  /**
+   * A vertex stage only: its position is taken from a new attribute at this location. The output slots then hold its
+   * built-ins as varyings, and in a text dialect both sides are flattened.
+   */
+  readonly positionAttribute?: number;
 }

@@ -161,7 +161,11 @@ export async function prepareProgram(
 ): Promise<Draw | Dispatch> {
   const { backend, compilers, script } = context;
   refuseUnsupported(stages, backend);
-  if (command.kind === 'draw') return prepareDraw(command, stages, context, { recordLinks });
+  if (command.kind === 'draw') {
+    const { capture, ...draw } = command;
+    const captured = capture ? await (await import('./capture.js')).withCapture(stages, command, script) : stages;
+    return prepareDraw(draw, captured, context, { recordLinks });
+  }
   const legal = await repair(stages, {
     backend: targetOf(backend),
     compilers,

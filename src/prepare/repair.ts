@@ -1,20 +1,20 @@
 // What may be changed in a step's shaders. Nothing is repaired silently: a shader in the backend's language runs as
 // written, and any other must be legal on its home API before it is legalized for translation.
 
-import { groupBy } from '../base/collections.js';
+import { groupBy, WeakMemo } from '../base/collections.js';
 import { Rejected, required, Unsupported } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { isSpirv } from '../dialects/dialects.js';
-import { rereadModule } from '../dialects/read.js';
 import { isError, summarize } from '../interface/diagnostic.js';
 import type { PipelineStage } from '../interface/module.js';
 import { legalizePipeline } from '../legalize/legalize.js';
-import { changesAnything, type PlanOptions, planPipeline } from '../legalize/plan.js';
+import { changesAnything, type PlanOptions } from '../legalize/plan.js';
 import { LegalizeError } from '../legalize/refusal.js';
 import { checkPipeline } from '../targets/check.js';
 import type { Target } from '../targets/target.js';
 import { HOMES, targetFor } from '../targets/targets.js';
 import type { LoadedStage } from './load.js';
+import { keepingPlan, rewritten } from './rewritten.js';
 import type { LegalizeOptions } from './script.js';
 
 /** What the backend needs of the stages, whether or not they are to be repaired. */
@@ -50,14 +50,7 @@ async function validate(
 /** Only the position changes, and only if the stage is sound enough to wrap; if not, the API will refuse it anyway. */
 async function flipOnly(stage: PipelineStage, backend: Target): Promise<PipelineStage> {
   if (stage.entryPoint.stage !== 'vertex' || checkPipeline([stage], backend.name).some(isError)) return stage;
-  const plan = required(planPipeline([stage], backend.name)[0], 'a plan');
-  const [inputs, outputs] = [
-    { ...plan.inputs, action: 'keep' },
-    { ...plan.outputs, action: 'keep' },
-  ] as const;
-  const module = await rereadModule(stage.module, stage.module.rewrite([{ ...plan, inputs, outputs, flipY: true }]));
-  const entryPoint = module.entryPoints.find(({ name }) => name === stage.entryPoint.name);
-  return { module, entryPoint: required(entryPoint, 'the flipped entry point') };
+  return rewritten(stage, { ...keepingPlan(stage, backend), flipY: true });
 }
 
 function beyond(backend: Target, { diagnostics }: LegalizeError): Unsupported {
@@ -122,8 +115,7 @@ export interface Repair {
   readonly needs: Needs;
 }
 
-/** The stages, in the order given, ready to translate or run. Throws Rejected, LegalizeError or Unsupported. */
-export async function repair(
+async function repairAfresh(
   stages: readonly LoadedStage[],
   { backend, compilers, legalize, needs }: Repair,
 ): Promise<readonly PipelineStage[]> {
@@ -138,4 +130,21 @@ export async function repair(
   if (errors.length > 0) throw new Rejected(errors.join('\n'));
   await validate(foreign, foreign, backend, compilers);
   return dialectsOf(stages).length > 1 ? adaptMixed(stages, backend, needs) : translatable(stages, backend, needs);
+}
+
+const repairs = new WeakMemo<Promise<readonly PipelineStage[]>>();
+const serials = new WeakMemo<number>();
+let lastSerial = 0;
+
+/**
+ * The stages, in the order given, ready to translate or run. Commands with the same stages and needs share one result.
+ * Throws Rejected, LegalizeError or Unsupported.
+ */
+export function repair(stages: readonly LoadedStage[], options: Repair): Promise<readonly PipelineStage[]> {
+  const { backend, legalize, needs } = options;
+  const { recordLinks = [], colorWidths = [], ...others } = needs;
+  if (!stages[0] || recordLinks.length > 0) return repairAfresh(stages, options);
+  const identities = stages.map(({ entryPoint }) => serials.get(entryPoint, '', () => ++lastSerial));
+  const key = JSON.stringify([identities, backend.name, legalize, [...colorWidths], others]);
+  return repairs.get(stages[0].entryPoint, key, () => repairAfresh(stages, options));
 }

@@ -57,11 +57,30 @@ export interface ScriptProgram {
   readonly pushConstants?: Uint8Array;
 }
 
+export const CAPTURED_BUILT_INS = [
+  'Position',
+  'PointSize',
+  'ClipDistance',
+  'CullDistance',
+  'Layer',
+  'ViewportIndex',
+] as const;
+export type CapturedBuiltIn = (typeof CAPTURED_BUILT_INS)[number];
+
+export interface DrawCapture {
+  /** The vertex stage's position is taken from this attribute, and its points have a size of one. */
+  readonly positionAttribute?: number;
+  /** What it wrote to each goes to a flat varying at this location; an array takes one for each element. */
+  readonly builtIns?: Readonly<Partial<Record<CapturedBuiltIn, number>>>;
+}
+
 export interface ScriptDraw extends ScriptProgram, Omit<DrawState, 'vertexBuffers'> {
   readonly kind: 'draw';
   readonly vertexBuffers: readonly Omit<VertexBuffer, 'slot'>[];
   /** Default: as on the home API of the shader that writes the position. */
   readonly clipY?: 'up' | 'down';
+  /** With it, a colour output is also widened to its target. */
+  readonly capture?: DrawCapture;
 }
 
 export type ScriptDispatch = ScriptProgram & Pick<Dispatch, 'kind' | 'groups' | 'workgroupSize' | 'threadgroupMemory'>;

@@ -5,6 +5,7 @@ import { STAGES } from '../interface/module.js';
 import { FORMATS } from '../job/formats.js';
 import { BACKENDS, type Backend } from '../job/runner.js';
 import { BLEND_FACTORS, BLEND_OPERATIONS, COMPARE_FUNCTIONS, STENCIL_OPERATIONS, TOPOLOGIES } from '../job/state.js';
+import { CAPTURED_BUILT_INS } from '../prepare/script.js';
 import { MAX_COMMANDS, MAX_IMAGE_EXTENT, MAX_TARGETS } from './limits.js';
 import { hint } from './place.js';
 
@@ -308,6 +309,16 @@ const draw = map({
   depthRange: may(z.tuple([z.number(), z.number()]), "The viewport's depths. Default 0 to 1."),
   scissor: may(rectangle, 'x, y, width and height, from the top left.'),
   blendConstant: shaderColor.optional(),
+  capture: may(
+    map({
+      positionAttribute: may(whole, 'Each vertex becomes a point at the position that this attribute holds.'),
+      builtIns: may(
+        z.partialRecord(z.enum(CAPTURED_BUILT_INS), whole),
+        'What the vertex stage wrote to each goes to a flat varying at this location.',
+      ),
+    }),
+    'Changes the stages after their compiler, so that all they write can be read back.',
+  ),
 });
 
 const dispatch = map({

@@ -197,7 +197,10 @@ export function drawOf(
   place: Place,
 ): { readonly clears: readonly Transfer[]; readonly draw: ScriptDraw } {
   const { resources } = context;
-  const { viewport, depthRange, scissor, blendConstant, clipY } = definition;
+  const { viewport, depthRange, scissor, blendConstant, clipY, capture } = definition;
+  if (capture?.builtIns && capture.positionAttribute === undefined) {
+    throw place.at('capture').error('needs a positionAttribute beside builtIns');
+  }
   const { clears, ...attachments } = attachmentsOf(definition, resources, place);
   const counts = countsOf(definition, resources, place);
   const vertexBuffers = (definition.vertexBuffers ?? []).map((each, index) =>
@@ -223,6 +226,7 @@ export function drawOf(
     scissor: scissor && rectangleOf(scissor),
     blendConstant,
     clipY,
+    capture,
     ...programOf(definition, context, place),
   };
   return { clears, draw };

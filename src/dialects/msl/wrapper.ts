@@ -28,6 +28,8 @@ interface Draft {
   readonly statements: string[];
   readonly arguments: string[];
   readonly local: Namer;
+  /** The expression for a position that comes from an attribute. */
+  givenPosition?: string;
 }
 
 function checkWrappable({ editor, analysis }: Writer, { syntax }: Entry): void {
@@ -82,7 +84,7 @@ function passThrough(writer: Writer, parameter: Declarator, draft: Draft, retype
 function flatInputs(
   writer: Writer,
   { entryPoint, syntax }: Entry,
-  slots: readonly Slot[],
+  { inputs: { slots }, positionAttribute }: EntryPlan,
   draft: Draft,
 ): (input: Variable) => void {
   const side = new FlatSide(writer, inputRole(entryPoint.stage), syntax.result.span);
@@ -90,9 +92,15 @@ function flatInputs(
   const members = slots.filter(isMember);
   const byVariable = groupBy(slots, (slot) => leafOf(slot).variable);
   const inputs = draft.local('inputs');
-  if (members.length > 0) {
+  const added: string[] = [];
+  if (positionAttribute !== undefined) {
+    const member = createNamer(new Set(members.map(memberName)))('given_position');
+    added.push(`metal::float4 ${member} [[attribute(${positionAttribute})]]`);
+    draft.givenPosition = `${inputs}.${member}`;
+  }
+  if (members.length + added.length > 0) {
     const name = writer.global(`${syntax.name}_in`);
-    draft.structs.push(side.struct(name, members));
+    draft.structs.push(side.struct(name, members, added));
     draft.parameters.push(`${name} ${inputs} [[stage_in]]`);
   }
   return (input) => {
@@ -128,8 +136,8 @@ function finish(
   draft: Draft,
 ): string {
   const declared = writer.specifier(syntax.result);
-  const { statements } = draft;
-  if (isClass(result, 'void')) {
+  const { statements, givenPosition } = draft;
+  if (isClass(result, 'void') && !givenPosition) {
     statements.push(`${call};`);
     return declared;
   }
@@ -140,7 +148,7 @@ function finish(
   }
   const value = draft.local('result');
   // `auto`, since a parameter may hide the name of the type.
-  statements.push(`auto ${value} = ${call};`);
+  statements.push(isClass(result, 'void') ? `${call};` : `auto ${value} = ${call};`);
   if (position) {
     const y = `${accessPath(value, leafOf(position))}.y`;
     statements.push(`${y} = -${y};`);
@@ -151,12 +159,17 @@ function finish(
   }
   const side = new FlatSide(writer, outputRole(entryPoint.stage), syntax.result.span);
   const [name, outputs] = [writer.global(`${syntax.name}_out`), draft.local('outputs')];
-  const size = plan.addsPointSize ? createNamer(new Set(plan.outputs.slots.map(memberName)))('point_size') : undefined;
-  draft.structs.push(side.struct(name, plan.outputs.slots, size ? [`float ${size} [[point_size]]`] : []));
+  const unique = createNamer(new Set(plan.outputs.slots.map(memberName)));
+  const added = [
+    ...(givenPosition ? [['metal::float4', 'position', givenPosition] as const] : []),
+    ...(plan.addsPointSize ? [['float', 'point_size', '1.0f'] as const] : []),
+  ].map(([type, builtIn, from]) => ({ type, builtIn, from, member: unique(builtIn) }));
+  const declarations = added.map(({ type, member, builtIn }) => `${type} ${member} [[${builtIn}]]`);
+  draft.structs.push(side.struct(name, plan.outputs.slots, declarations));
   statements.push(
     `${name} ${outputs} = {};`,
     ...side.copiesOut(plan.outputs.slots, { variable: () => value, slot: (slot) => `${outputs}.${memberName(slot)}` }),
-    ...(size ? [`${outputs}.${size} = 1.0f;`] : []),
+    ...added.map(({ member, from }) => `${outputs}.${member} = ${from};`),
     `return ${outputs};`,
   );
   return name;
@@ -178,7 +191,7 @@ export function wrapEntry(
   const draft: Draft = { structs: [], parameters: [], statements: [], arguments: [], local: createNamer(writer.words) };
   const flattened = plan.inputs.action === 'flatten';
   const inputs = new Map(flattened ? entryPoint.inputs.map((input) => [writer.origin(input).syntax, input]) : []);
-  const addInput = flattened ? flatInputs(writer, entry, plan.inputs.slots, draft) : undefined;
+  const addInput = flattened ? flatInputs(writer, entry, plan, draft) : undefined;
   for (const parameter of syntax.parameters) {
     const input = inputs.get(parameter);
     if (input) required(addInput, 'the flat inputs')(input);

@@ -7,6 +7,7 @@ import type { EntryPlan } from '../../interface/plan.js';
 import { type Accessor, mirrorAccessor } from './accessor.js';
 import { addFunction, type Builder } from './builder.js';
 import { reachableFunctions } from './calls.js';
+import { captureBuiltIns } from './capture.js';
 import { Constants, type Specialization } from './constants.js';
 import { decorate } from './decorate.js';
 import { encodeModule } from './encode.js';
@@ -127,11 +128,12 @@ function rewriteEntry(rewrite: Rewrite, plan: EntryPlan): void {
   const emits = plan.entryPoint.stage === 'geometry';
   const beforeEmit = emits && copiesOut.length > 0 ? addProcedure(module, 'write_outputs', copiesOut) : undefined;
   const sizes: Step[] = plan.addsPointSize ? [(code) => storePointSize(code, entry)] : [];
+  const captures: Step[] = plan.positionAttribute === undefined ? [] : [(code) => captureBuiltIns(code, entry, plan)];
   wrap(
     module,
     entry,
     [...copiesIn, ...sizes],
-    [...(emits ? [] : copiesOut), ...(plan.flipY ? negateY(plan.entryPoint) : [])],
+    [...(emits ? [] : copiesOut), ...(plan.flipY ? negateY(plan.entryPoint) : []), ...captures],
   );
   redirect(module, entry, { accessors, shared: rewrite.sharedFunctions, beforeEmit });
 
@@ -150,7 +152,11 @@ export function rewriteModule(
   specialization?: Specialization,
 ): Uint32Array {
   const changing = plans.filter(
-    (plan) => plan.flipY || plan.addsPointSize || DIRECTIONS.some((side) => plan[side].action !== 'keep'),
+    (plan) =>
+      plan.flipY ||
+      plan.addsPointSize ||
+      plan.positionAttribute !== undefined ||
+      DIRECTIONS.some((side) => plan[side].action !== 'keep'),
   );
   if (changing.length === 0) return code;
   const module = parse();

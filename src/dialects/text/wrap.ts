@@ -76,5 +76,5 @@ export function copiesOut(
 
 /** The output that `flipY` negates the Y of. WGSL and MSL call it by the same name. */
 export function positionSlot({ slots }: SidePlan): Slot | undefined {
-  return slots.find(({ attributes }) => attributes.builtIn === 'position');
+  return slots.find((slot) => leafOf(slot).attributes.builtIn === 'position');
 }

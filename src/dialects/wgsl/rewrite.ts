@@ -66,8 +66,11 @@ class Wrapper {
   text(): string {
     const { parameters, values } = this.plan.inputs.action === 'flatten' ? this.flatInputs() : this.keptInputs();
     const call = `${this.inner}(${values.join(', ')})`;
-    const flat = this.plan.outputs.action === 'flatten' && this.plan.outputs.slots.length > 0;
-    const { struct, returns } = flat ? this.flatOutputs(call) : this.keptOutputs(call);
+    const { outputs, positionAttribute } = this.plan;
+    const given = positionAttribute === undefined ? undefined : this.local('given_position');
+    if (given) parameters.push(`@location(${positionAttribute}) ${given}: vec4<f32>`);
+    const flat = outputs.action === 'flatten' && (outputs.slots.length > 0 || given);
+    const { struct, returns } = flat ? this.flatOutputs(call, given) : this.keptOutputs(call);
     const list = parameters.length > 1 ? `\n${parameters.map((each) => `  ${each},\n`).join('')}` : parameters.join('');
     const stage = this.copied(named(this.node.attributes, ENTRY_ATTRIBUTES)).trimEnd();
     return `\n\n${struct}${stage}\nfn ${this.plan.entryPoint.name}(${list})${returns} ${block(this.body)}`;
@@ -128,7 +131,8 @@ class Wrapper {
     return { struct: '', returns };
   }
 
-  private flatOutputs(call: string): { struct: string; returns: string } {
+  /** `given` is the parameter that holds the position, if one does. */
+  private flatOutputs(call: string, given?: string): { struct: string; returns: string } {
     const { outputs, flipY } = this.plan;
     const member = createNamer(KEYWORDS);
     const members = new Map(outputs.slots.map((slot) => [slot, member(identifier(slot.name))]));
@@ -140,8 +144,13 @@ class Wrapper {
     this.body.push(`let ${result} = ${call};`, `var ${out}: ${this.resultType};`, ...copies.map(assignment));
     const position = flipY ? positionSlot(outputs) : undefined;
     if (position) this.flip(ends.slot(position));
-    this.body.push(`return ${out};`);
     const declarations = [...members].map(([slot, name]) => `${this.declare(slot, name)},`);
+    if (given) {
+      const name = member('given_position');
+      declarations.push(`@builtin(position) ${name}: vec4<f32>,`);
+      this.body.push(`${out}.${name} = ${given};`);
+    }
+    this.body.push(`return ${out};`);
     return { struct: `struct ${this.resultType} ${block(declarations)}\n\n`, returns: ` -> ${this.resultType}` };
   }
 

@@ -48,8 +48,8 @@ export class OutputLoader {
     constants?: Constants,
   ): Promise<LoadedStage[]> {
     const given = { ...constants, ...shader.constants };
-    const { needsFixedConstants, from } = compiler.translationFor(this.backend);
-    const canFix = !['glsl', 'hlsl', 'slang'].includes(from);
+    const { needsFixedConstants, isFinished, from } = compiler.translationFor(this.backend);
+    const canFix = !isFinished && !['glsl', 'hlsl', 'slang'].includes(from);
     // A compiler drops the constants that it folds, as it must one that is the length of an array.
     for (const fixed of [...(needsFixedConstants && canFix ? [] : [undefined]), ...(canFix ? [given] : [])]) {
       const all = await this.compile(shader, compiler, fixed);
