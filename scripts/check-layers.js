@@ -22,6 +22,7 @@ const LAYERS = [
   'captures',
   'probe',
   'sweep',
+  'diff',
   'report',
   'api',
   'cli',

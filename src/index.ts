@@ -1,6 +1,8 @@
 // The package's exports. None of them loads a GPU module until a scene is run.
 export { type CheckOptions, type CheckResult, check } from './api/check.js';
 export type { SceneDefinition, SceneStep } from './api/definition.generated.js';
+export { diff } from './api/diff.js';
+export type { DiffOptions, DiffResult } from './api/diff-types.js';
 export type { EmitLanguage } from './api/emit.js';
 export { type LegalizeOptions, type LegalizeResult, legalize } from './api/legalize.js';
 export type { LegalizedFile } from './api/outputs.js';

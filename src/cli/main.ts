@@ -14,6 +14,7 @@ const COMMANDS: Readonly<Record<string, string>> = {
   probe: 'measure on a device which output reaches each input',
   init: 'write a first scene that passes',
   sweep: 'generate interfaces, run them through a compiler, and shrink the failures',
+  diff: 'run shaders with invented inputs on a reference and through a compiler, and compare',
   setup: 'install the drivers and tools that this machine lacks',
   doctor: 'show devices and tools, and try a draw and a dispatch on each backend',
   'merge-reports': 'join the JSON reports of shards and machines',

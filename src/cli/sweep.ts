@@ -7,6 +7,7 @@ import { BUILT_IN_COMPILERS, backendsFor, DEFAULT_COMPILER, versionOf } from '..
 import { traitsOf } from '../dialects/dialects.js';
 import { closeAll, openBackends } from '../harness/backends.js';
 import type { Shard } from '../harness/result.js';
+import { NO_DRIVER_CACHE } from '../harness/runner-environment.js';
 import { BACKENDS, type Backend } from '../job/runner.js';
 import { SearchProgress } from '../report/search-progress.js';
 import { painterFor } from '../report/style.js';
@@ -33,9 +34,6 @@ interface SweepFlags extends Omit<BackendFlags, 'cache'>, FindingFlags, Selectio
 }
 
 const MOST_SHAPES = 100_000_000;
-
-/** Thousands of pipelines that never come again would only push a user's own out of the drivers' disk caches. */
-const NO_DRIVER_CACHE = { MESA_SHADER_CACHE_DISABLE: 'true', __GL_SHADER_DISK_CACHE: '0' };
 
 function collectLanguages(text: string, earlier: readonly ShapeLanguage[] = []): ShapeLanguage[] {
   const named = text.split(',').map((name) => SHAPE_LANGUAGES.find((each) => each === name));

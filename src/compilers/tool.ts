@@ -35,6 +35,7 @@ const PROGRAMS = {
   'spirv-dis': SPIRV_TOOLS,
   'spirv-link': SPIRV_TOOLS,
   'spirv-opt': SPIRV_TOOLS,
+  'spirv-reduce': SPIRV_TOOLS,
   'spirv-val': SPIRV_TOOLS,
   'spirv-cross': { part: 'spirv-cross', library: null, linked: /^(lib)?spirv-cross/ },
   tint: { part: 'tint', library: null, linked: /^(lib)?tint/ },
@@ -173,11 +174,14 @@ export function execute(
   });
 }
 
+/** Debian's programs, unpacked away from /usr, do not find their own libraries. */
+export function environmentFor({ prefix }: Tool): NodeJS.ProcessEnv {
+  return environmentWith(prefix.startsWith(toolsDirectory()) ? [prefix] : []);
+}
+
 /** Returns what the program wrote to its standard output and then to its standard error. */
 export async function runTool(tool: Tool, args: readonly string[], cwd?: string): Promise<string> {
-  // Debian's programs, unpacked away from /usr, do not find their own libraries.
-  const env = environmentWith(tool.prefix.startsWith(toolsDirectory()) ? [tool.prefix] : []);
-  const { stdout, stderr } = await execute(tool, args, { cwd, env });
+  const { stdout, stderr } = await execute(tool, args, { cwd, env: environmentFor(tool) });
   return `${stdout}${stderr}`;
 }
 

@@ -49,6 +49,8 @@ export interface Translation {
   inputFor?(unit: CompilerInput, compilers: Compilers): Promise<CompilerInput>;
   /** Does what `run` does, with these files. */
   commandLine?(unit: CompilerInput, files: CommandFiles): CommandLine;
+  /** Its output was made earlier, so it cannot be given another input. */
+  readonly isFinished?: boolean;
   /** A refusal is a `compile-failed` ShaderError, and a crash or a hang a `CompilerCrash`. */
   run(unit: CompilerInput, compilers: Compilers): Promise<Code>;
 }

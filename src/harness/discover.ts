@@ -65,14 +65,18 @@ export function digestOf(text: string): Buffer {
   return createHash('sha256').update(text.normalize()).digest();
 }
 
-/** A scene's shard depends on its path alone, so adding a scene moves no other. */
+/** It depends on the name alone, so adding a scene or a pipeline moves no other. */
+export function isInShard(name: string, { index, count }: Omit<Shard, 'suite'>): boolean {
+  return digestOf(name).readUInt32BE() % count === index - 1;
+}
+
 export function takeShard(
   files: readonly string[],
   { index, count }: Omit<Shard, 'suite'>,
 ): { files: string[]; shard: Shard } {
   const names = files.map((file) => file.normalize()).sort();
   return {
-    files: files.filter((file) => digestOf(file).readUInt32BE() % count === index - 1),
+    files: files.filter((file) => isInShard(file, { index, count })),
     shard: { index, count, suite: digestOf(names.join('\n')).toString('hex', 0, 8) },
   };
 }

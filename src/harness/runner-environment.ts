@@ -57,3 +57,6 @@ export function runnerEnvironment(backend: Backend): NodeJS.ProcessEnv {
   }
   return environment;
 }
+
+/** Thousands of pipelines that never come again would only push a user's own out of the drivers' disk caches. */
+export const NO_DRIVER_CACHE = { MESA_SHADER_CACHE_DISABLE: 'true', __GL_SHADER_DISK_CACHE: '0' };

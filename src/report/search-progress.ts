@@ -26,10 +26,12 @@ export class SearchProgress {
     const [now, live] = [performance.now(), isLive(this.#output)];
     if (now - this.#shown < (live ? LIVE_PAUSE : LOG_PAUSE)) return;
     this.#shown = now;
-    const bar = '#'.repeat(Math.floor((BAR_WIDTH * done) / Math.max(1, planned))).padEnd(BAR_WIDTH, '-');
-    const left = done > 0 && `about ${Math.ceil(((now - this.#began) * (planned / done - 1)) / 1000)} s left`;
+    const bar = planned !== undefined && '#'.repeat(Math.floor((BAR_WIDTH * done) / Math.max(1, planned)));
+    const left =
+      planned && done > 0 && `about ${Math.ceil(((now - this.#began) * (planned / done - 1)) / 1000)} s left`;
     const notes = [failed > 0 && `${failed} failed, ${findings} found`, done === planned ? this.#lastStep : left];
-    const line = [`${this.#label} [${bar}] ${done}/${planned}`, ...notes.filter(Boolean)].join(', ');
+    const share = bar === false ? `${done} done` : `[${bar.padEnd(BAR_WIDTH, '-')}] ${done}/${planned}`;
+    const line = [`${this.#label} ${share}`, ...notes.filter(Boolean)].join(', ');
     this.#output.write(live ? CLEAR_LINE + line.slice(0, (this.#output.columns || 80) - 1) : `${line}\n`);
   }
 

@@ -58,7 +58,7 @@ export interface FindingContents {
 }
 
 /** The sources lie beside it as files. What holds only plain values is written on one line. */
-function sceneText(scene: SceneDefinition): string {
+export function sceneText(scene: SceneDefinition): string {
   const document = new Document(scene, { aliasDuplicateObjects: false });
   visit(document, {
     Pair: (_, { key }) => (isScalar(key) && key.value === 'source' ? visit.REMOVE : undefined),

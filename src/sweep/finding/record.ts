@@ -21,7 +21,8 @@ export interface FindingRecord {
 /** How far a search for findings has come. */
 export interface Progress {
   readonly done: number;
-  readonly planned: number;
+  /** Absent where it is not known until the end. */
+  readonly planned?: number;
   readonly failed: number;
   readonly findings: number;
 }

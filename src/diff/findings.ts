@@ -1,0 +1,76 @@
+// Differences with one cause stand once.
+import type { Comparison, Difference, ExamineOptions } from './examine.js';
+import { operationsOf, Shrinker } from './shrink.js';
+import type { Subject } from './subjects.js';
+
+export interface Finding {
+  readonly subject: Subject;
+  readonly comparison: Comparison;
+  /** As it was first found, and at its smallest. */
+  readonly original: Difference;
+  readonly smallest: Difference;
+  /** For a wrong value: the kinds of operation that are left in it. */
+  readonly operations: readonly string[];
+  /** Whether shrinking came to its end within the time. */
+  readonly shrunk: boolean;
+  readonly pipelines: Set<string>;
+}
+
+const isWithin = (inner: readonly string[], outer: readonly string[]): boolean =>
+  inner.every((kind) => outer.includes(kind));
+
+/** A wrong value may need further operations to carry it out. With no operation, the fault is in how values move. */
+function hasOneCause({ operations, smallest }: Finding, other: Difference): boolean {
+  if (smallest.signature !== other.signature) return false;
+  if (!other.wrong) return true;
+  const own = operationsOf(other);
+  if (own.length === 0 || operations.length === 0) {
+    return own.length === operations.length && smallest.fixture.stages.join() === other.fixture.stages.join();
+  }
+  return isWithin(own, operations) || isWithin(operations, own);
+}
+
+export class Findings {
+  readonly all: Finding[] = [];
+
+  constructor(
+    private readonly shrinkTime: number,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  /** Gives the finding that a difference belongs to. Calls must not overlap. */
+  async add(
+    pipeline: string,
+    subject: Subject,
+    comparison: Comparison,
+    original: Difference,
+    options: ExamineOptions,
+  ): Promise<Finding> {
+    const own = this.all.filter(
+      (finding) => finding.subject.use.name === subject.use.name && finding.subject.harness === subject.harness,
+    );
+    const limit = AbortSignal.any([
+      this.shrinkTime > 0 ? AbortSignal.timeout(this.shrinkTime) : AbortSignal.abort(),
+      ...(this.signal ? [this.signal] : []),
+    ]);
+    const shrinker = Shrinker.of(original, comparison, options, limit);
+    const known = (): Finding | undefined => own.find((finding) => hasOneCause(finding, shrinker?.best ?? original));
+    if (original.wrong || !known()) {
+      const likely = own.filter(
+        ({ operations }) => operations.length > 0 && isWithin(operations, operationsOf(original)),
+      );
+      await shrinker?.narrow(likely.map(({ operations }) => operations));
+    }
+    if (!known()) await shrinker?.reduce();
+    const smallest = shrinker?.best ?? original;
+    const finding = known() ?? {
+      ...{ subject, comparison, original, smallest },
+      operations: original.wrong ? operationsOf(smallest) : [],
+      shrunk: shrinker !== undefined && !limit.aborted,
+      pipelines: new Set(),
+    };
+    if (finding.pipelines.size === 0) this.all.push(finding);
+    finding.pipelines.add(pipeline);
+    return finding;
+  }
+}
