@@ -16,6 +16,9 @@ export interface Finding {
   readonly pipelines: Set<string>;
 }
 
+/** In milliseconds. It decides which differences are one finding, so a slow machine should seldom reach it. */
+const NARROWING_TIME = 60_000;
+
 const isWithin = (inner: readonly string[], outer: readonly string[]): boolean =>
   inner.every((kind) => outer.includes(kind));
 
@@ -49,19 +52,19 @@ export class Findings {
     const own = this.all.filter(
       (finding) => finding.subject.use.name === subject.use.name && finding.subject.harness === subject.harness,
     );
-    const limit = AbortSignal.any([
-      this.shrinkTime > 0 ? AbortSignal.timeout(this.shrinkTime) : AbortSignal.abort(),
-      ...(this.signal ? [this.signal] : []),
-    ]);
-    const shrinker = Shrinker.of(original, comparison, options, limit);
+    const shrinker = this.shrinkTime > 0 ? Shrinker.of(original, comparison, options) : undefined;
     const known = (): Finding | undefined => own.find((finding) => hasOneCause(finding, shrinker?.best ?? original));
     if (original.wrong || !known()) {
       const likely = own.filter(
         ({ operations }) => operations.length > 0 && isWithin(operations, operationsOf(original)),
       );
-      await shrinker?.narrow(likely.map(({ operations }) => operations));
+      await shrinker?.narrow(
+        likely.map(({ operations }) => operations),
+        this.#limit(Math.max(NARROWING_TIME, this.shrinkTime)),
+      );
     }
-    if (!known()) await shrinker?.reduce();
+    const limit = this.#limit(this.shrinkTime);
+    if (!known()) await shrinker?.reduce(limit);
     const smallest = shrinker?.best ?? original;
     const finding = known() ?? {
       ...{ subject, comparison, original, smallest },
@@ -72,5 +75,9 @@ export class Findings {
     if (finding.pipelines.size === 0) this.all.push(finding);
     finding.pipelines.add(pipeline);
     return finding;
+  }
+
+  #limit(milliseconds: number): AbortSignal {
+    return AbortSignal.any([AbortSignal.timeout(milliseconds), ...(this.signal ? [this.signal] : [])]);
   }
 }

@@ -30,8 +30,8 @@ export interface SceneOptions {
   readonly wrong?: WrongValue;
 }
 
-/** A scene allows this many times the usual tolerance, and leaves out the values that noise takes past that. */
-const ALLOWANCE = 2;
+/** A value's tolerance in a scene may be that of a neighbour which noise moves this many times as far. */
+const SHARED_SPREADS = 4;
 
 function shown({ values, cells }: ExpectedOutput, place: number): Value {
   const value = values[place] ?? 0;
@@ -39,19 +39,14 @@ function shown({ values, cells }: ExpectedOutput, place: number): Value {
 }
 
 /** `places` are a run of a buffer, whole texels that follow each other, or some channels of one texel. */
-function expectationOf(
-  output: ExpectedOutput,
-  places: readonly number[],
-  spread: number,
-  allowance = 1,
-): ExpectDefinition {
+function expectationOf(output: ExpectedOutput, places: readonly number[], spread: number): ExpectDefinition {
   const { name, image, format, cells } = output;
   const { offset, field, scalar } = required(cells[places[0] ?? 0], 'a cell');
   const { absolute, relative } = toleranceOf(field, spread);
   const isExact = !isFloat(field) && !image;
   const slack = {
-    absolute: Number((allowance * absolute).toPrecision(3)),
-    ...(relative > 0 && { relative: allowance * relative }),
+    absolute: Number(absolute.toPrecision(3)),
+    ...(relative > 0 && { relative }),
   };
   const tolerance = absolute > 0 && !(isExact && scalar) && { tolerance: slack };
   const equals = places.map((place) => shown(output, place));
@@ -72,38 +67,42 @@ function channelsIn({ cells }: ExpectedOutput): number {
   return next < 0 ? cells.length : next;
 }
 
-function isSteady(output: ExpectedOutput, place: number): boolean {
-  const { field } = required(output.cells[place], 'a cell');
-  const [usual, needed] = [toleranceOf(field), toleranceOf(field, output.spreads[place])];
-  const room = (ALLOWANCE - 1) * (usual.absolute + usual.relative * Math.abs(Number(output.values[place])));
-  return !causesAt(output, place) && needed.absolute - usual.absolute <= room;
-}
-
-function groupsIn(output: ExpectedOutput): number[][] {
+/** The compared cells that one expectation must take together: each scalar of a buffer, or a texel's channels. */
+function unitsIn(output: ExpectedOutput): number[][] {
   const { cells, image, format } = output;
-  if (!image && !format) {
-    return runsOf(cells, (place) => isSteady(output, place)).map(({ start, end }) =>
-      range(end - start).map((step) => start + step),
-    );
-  }
-  const channels = channelsIn(output);
-  const groups: number[][] = [];
-  for (const texel of range(cells.length / channels)) {
-    const places = range(channels)
-      .map((channel) => texel * channels + channel)
-      .filter((place) => isSteady(output, place));
-    const last = groups.at(-1);
-    const isWhole = places.length === channels;
-    if (isWhole && last && last.length % channels === 0 && last.at(-1) === texel * channels - 1) last.push(...places);
-    else if (isWhole || (image && places.length > 0)) groups.push(places);
-  }
-  return groups;
+  const width = image || format ? channelsIn(output) : 1;
+  return range(cells.length / width)
+    .map((unit) =>
+      range(width)
+        .map((channel) => unit * width + channel)
+        .filter((place) => !causesAt(output, place)),
+    )
+    .filter(({ length }) => length === width || (image && length > 0));
 }
 
-function expectationsOf({ outputs }: ExpectedTrial): StepDefinition[] {
-  return outputs.flatMap((output) =>
-    groupsIn(output).map((places) => ({ expect: expectationOf(output, places, 0, ALLOWANCE) })),
-  );
+/** Neighbours share an expectation, as long as that loosens none of them by much. */
+function expectationsFor(output: ExpectedOutput): StepDefinition[] {
+  const { cells, values, spreads, image, format } = output;
+  const width = image || format ? channelsIn(output) : 1;
+  const runs = new Set(image || format ? [] : runsOf(cells).map(({ start }) => start));
+  const groups: { places: number[]; spread: number; most: number }[] = [];
+  for (const places of unitsIn(output)) {
+    const [first = 0] = places;
+    const spread = Math.max(...places.map((place) => spreads[place] ?? 0));
+    const { absolute, relative } = toleranceOf(required(cells[first], 'a cell').field);
+    const most = SHARED_SPREADS * spread + (absolute + relative * Math.abs(Number(values[first]))) / SHARED_SPREADS;
+    const last = groups.at(-1);
+    const follows =
+      last?.places.at(-1) === first - 1 &&
+      !runs.has(first) &&
+      (last.places.length + places.length) % width === 0 &&
+      places.length === width;
+    if (follows && Math.max(last.spread, spread) <= Math.min(last.most, most)) {
+      last.places.push(...places);
+      [last.spread, last.most] = [Math.max(last.spread, spread), Math.min(last.most, most)];
+    } else groups.push({ places, spread, most });
+  }
+  return groups.map(({ places, spread }) => ({ expect: expectationOf(output, places, spread) }));
 }
 
 function firstExpectation({ output, place }: WrongValue): StepDefinition {
@@ -176,7 +175,10 @@ export function sceneFilesOf(fixture: Fixture, trials: readonly ExpectedTrial[],
     trials.length > 0 ? trials.map(({ trial }) => trial) : [0],
     all.map(({ shader }) => shader),
   );
-  const expectations = [...(wrong ? [firstExpectation(wrong)] : []), ...trials.flatMap(expectationsOf)];
+  const expectations = [
+    ...(wrong ? [firstExpectation(wrong)] : []),
+    ...trials.flatMap(({ outputs }) => outputs.flatMap(expectationsFor)),
+  ];
   // A scene must expect something. This holds whenever its step is accepted and ends.
   const ends: Partial<SceneDefinition> = { buffers: { ...scene.buffers, unused: { type: 'u32', data: [0] } } };
   const steps = [

@@ -28,14 +28,11 @@ export class Shrinker {
   /** The smallest so far. */
   best: Difference;
   #words: Uint32Array;
+  /** Of the step that is under way. */
+  #signal = AbortSignal.abort();
 
   /** Undefined where the stage is no SPIR-V, or a compiler reads its source. */
-  static of(
-    difference: Difference,
-    comparison: Comparison,
-    options: ExamineOptions,
-    signal: AbortSignal,
-  ): Shrinker | undefined {
+  static of(difference: Difference, comparison: Comparison, options: ExamineOptions): Shrinker | undefined {
     const [view, other] = difference.fixture.views;
     const takesSpirv = [comparison.subject, comparison.reference].every(({ compiler, harness }) => {
       const { from = 'spirv', isFinished = false } = compiler?.translationFor(harness.backend) ?? {};
@@ -43,7 +40,7 @@ export class Shrinker {
     });
     const module = view?.loaded.module;
     return module && isSpirv(module) && !other && takesSpirv
-      ? new Shrinker(difference, module.code, comparison, options, signal)
+      ? new Shrinker(difference, module.code, comparison, options)
       : undefined;
   }
 
@@ -52,14 +49,14 @@ export class Shrinker {
     words: Uint32Array,
     private readonly comparison: Comparison,
     private readonly options: ExamineOptions,
-    private readonly signal: AbortSignal,
   ) {
     this.best = original;
     this.#words = words;
   }
 
   /** Takes out every kind of operation that the difference does not need. `likely` are sets that may be all it needs. */
-  async narrow(likely: readonly (readonly string[])[]): Promise<void> {
+  async narrow(likely: readonly (readonly string[])[], signal: AbortSignal): Promise<void> {
+    this.#signal = signal;
     for (const kept of likely) {
       const others = operationsOf(this.best).filter((kind) => !kept.includes(kind));
       if (others.length === 0 || (await this.#tryWithout(others))) return;
@@ -68,8 +65,9 @@ export class Shrinker {
   }
 
   /** With spirv-reduce. */
-  async reduce(): Promise<void> {
-    if (!this.signal.aborted) await reduceSpirv(this.#words, (words) => this.#try(words), this.signal);
+  async reduce(signal: AbortSignal): Promise<void> {
+    this.#signal = signal;
+    if (!this.#signal.aborted) await reduceSpirv(this.#words, (words) => this.#try(words), this.#signal);
   }
 
   async #remove(wanted: readonly string[]): Promise<void> {
@@ -82,7 +80,7 @@ export class Shrinker {
   async #tryWithout(kinds: readonly string[]): Promise<boolean> {
     const { file } = this.#shader;
     for (const last of [false, true]) {
-      if (this.signal.aborted) return false;
+      if (this.#signal.aborted) return false;
       const words = withoutOperations(this.#words, file, kinds, last);
       if (await this.#try(await this.options.compilers.optimize(words, CLEANING, file).catch(() => words))) return true;
     }
@@ -109,7 +107,7 @@ export class Shrinker {
       const declared = Object.keys(declaredBy(loaded.module, constants));
       const given = Object.fromEntries(Object.entries(constants).filter(([key]) => declared.includes(key)));
       const result = await new Examiner([loaded], this.options).examine(this.comparison, [[given]]);
-      if (this.signal.aborted || result.verdict !== 'different' || result.signature !== this.original.signature)
+      if (this.#signal.aborted || result.verdict !== 'different' || result.signature !== this.original.signature)
         return false;
       [this.best, this.#words] = [result, words];
       return true;
