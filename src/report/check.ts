@@ -81,7 +81,11 @@ export function checkReport<P extends Pipeline>(
     const status: Status = verdict === 'unknown' ? (fault ? 'error' : 'skip') : fault ? 'fail' : 'pass';
     const headline = reason ?? own.slice(0, 1).map(summarize).join('');
     const message = [headline, ...own.map((each) => renderDiagnostic(each, plain))].join('\n\n');
-    return { name, status, fault, message, duration: 0 };
+    const causes = own.map(({ severity, code, message }) => `${severity}[${code}]: ${message}`);
+    const details = { verdict, message: reason ?? '', causes: own.length > 0 || !reason ? causes : [reason] };
+    // Without the pipeline's name, the page holds equal diagnostics once.
+    const diagnostics = own.map(({ pipeline: _, ...diagnostic }) => diagnostic);
+    return { name, status, fault, message, duration: 0, details: { ...details, diagnostics } };
   });
   const unjudged = pipelines.filter((each) => each.verdict === 'unknown' && fails(each) && !found.has(each.name));
   return {

@@ -1,5 +1,7 @@
 // Findings on a terminal and for a CI system, whichever command found them.
+import { basename, dirname } from 'node:path';
 import type { FindingRecord } from '../sweep/finding/record.js';
+import { FINDING_TITLES } from '../sweep/symptom.js';
 import { count, type PipelineReport } from './pipeline-report.js';
 import { indent, type Paint, printable } from './style.js';
 
@@ -24,9 +26,16 @@ export function tallyFindings(findings: readonly FindingRecord[]): string {
 /** A test for each, and an annotation for each new one. */
 export function findingsReport(findings: readonly FindingRecord[]): Pick<PipelineReport, 'pipelines' | 'annotations'> {
   return {
-    pipelines: findings.map(({ summary, scene, backend, compiler, known }) => ({
+    pipelines: findings.map(({ summary, scene, kind, backend, compiler, known }) => ({
       ...{ name: `${backend}: ${compiler}: ${summary}`, message: `${summary}\n${scene}`, duration: 0 },
       ...{ status: 'fail', fault: !known, expected: known ? 'fail' : undefined },
+      details: {
+        name: basename(dirname(scene)),
+        summary,
+        message: scene,
+        causes: [`${backend}: ${FINDING_TITLES[kind]}`],
+        findings: [scene],
+      },
     })),
     annotations: findings
       .filter(({ known }) => !known)

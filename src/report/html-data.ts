@@ -1,7 +1,9 @@
 // A run, or a report on pipelines, as the HTML page holds it.
 import { groupBy } from '../base/collections.js';
+import { messageOf } from '../base/errors.js';
 import type { Mismatch } from '../compare/expectation.js';
 import { byColumn, type Result, type Run, type SourceEvidence } from '../harness/result.js';
+import { type Listing, readFinding } from '../sweep/finding/read.js';
 import { columnKeyOf, describeCompilerUse, type Outcome, standingOf } from './outline.js';
 import type {
   PageColumn,
@@ -79,7 +81,22 @@ async function pageMismatchOf(mismatch: Mismatch, tables: PageTables): Promise<P
   return { ...mismatch, pictures, texels: file === undefined ? undefined : await tables.addTexels(file) };
 }
 
-async function pageResultOf(result: Outcome & Details, column: number, tables: PageTables): Promise<PageResult> {
+type Entry = Outcome & Details & { readonly listings?: readonly Listing[] };
+
+/** With what the folders of its findings hold. */
+function withFindings(entry: Entry): Entry {
+  const stored = (entry.findings ?? []).map((scene) => {
+    try {
+      return readFinding(scene);
+    } catch (error) {
+      return { account: messageOf(error), listings: [] };
+    }
+  });
+  const message = [entry.message, ...stored.map(({ account }) => account)].filter(Boolean).join('\n\n');
+  return { ...entry, message, listings: stored.flatMap(({ listings }) => listings) };
+}
+
+async function pageResultOf(result: Entry, column: number, tables: PageTables): Promise<PageResult> {
   const { status, verdict, fault, message, duration, repeat, attempts, unmet, unread = [] } = result;
   async function sourceOf({ file, firstLine, source }: SourceEvidence): Promise<PageSource> {
     return { file, firstLine, source: await tables.addText(source) };
@@ -87,7 +104,7 @@ async function pageResultOf(result: Outcome & Details, column: number, tables: P
   const listings = [...unread.map((each) => ({ ...each, outputs: [] })), ...(result.listings ?? [])];
   return {
     ...{ column, status, verdict, fault, message, duration, repeat, attempts, unmet },
-    standing: verdict ?? standingOf(result),
+    standing: standingOf(result).replace(status, verdict ?? status),
     diagnostics: await tables.addList(result.diagnostics),
     wiring: await tables.addList(result.wiring),
     mismatches: await inTurn(result.mismatches, (mismatch) => pageMismatchOf(mismatch, tables)),
@@ -138,7 +155,7 @@ export async function pipelinePageDataOf({ pipelines, noun = 'pipeline' }: Pipel
     return {
       name: entry.name,
       summary: entry.summary,
-      results: [{ ...(await pageResultOf(entry, 0, tables)), causes }],
+      results: [{ ...(await pageResultOf(withFindings(entry), 0, tables)), causes }],
     };
   });
   const columns = [{ head: ['verdict'], label: noun, description: '' }];

@@ -1,7 +1,6 @@
 // What the reporters take from `check` and `probe`, and the parts of a terminal's report that the two share.
 import { groupBy } from '../base/collections.js';
 import { required } from '../base/errors.js';
-import type { SourceEvidence } from '../harness/result.js';
 import type { Outcome } from './outline.js';
 import { indent, type Paint, printable } from './style.js';
 
@@ -13,11 +12,6 @@ export interface Annotation {
   readonly file: string;
   readonly line?: number;
   readonly count: number;
-}
-
-/** A file, and what a compiler made of it. */
-export interface Listing extends SourceEvidence {
-  readonly outputs: readonly SourceEvidence[];
 }
 
 /** The wires into one stage, as some backends have them. */
@@ -36,13 +30,15 @@ export interface WiringPicture {
 }
 
 /** What the HTML page alone shows of a pipeline. Its `message` takes the place of the one that says all this in words. */
-export interface Details extends Partial<Pick<Outcome, 'message' | 'diagnostics'>> {
+export interface Details extends Partial<Pick<Outcome, 'message' | 'summary' | 'diagnostics'>> {
+  readonly name?: string;
   /** The command's own word for the status, such as `sound`. */
   readonly verdict?: string;
   /** What it is counted under. Default: unless it passed, the first line of its message. */
   readonly causes?: readonly string[];
   readonly wiring?: readonly WiringPicture[];
-  readonly listings?: readonly Listing[];
+  /** The scenes in findings' folders. The page shows each one's account, and its sources beside the compiler's output. */
+  readonly findings?: readonly string[];
 }
 
 export interface PipelineReport {

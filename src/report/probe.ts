@@ -5,12 +5,14 @@ import type { Status } from '../harness/result.js';
 import { renderDiagnostics } from './diagnostics.js';
 import {
   annotatePipelines,
+  type Details,
   listPipelines,
   type PipelineReport,
   renderReasons,
   tallyVerdicts,
 } from './pipeline-report.js';
-import { type Paint, printable } from './style.js';
+import { probeDetails } from './probe-details.js';
+import { describeDevice, type Paint, printable } from './style.js';
 import { type ProbeJson, renderDevices } from './wiring.js';
 
 interface Pipeline {
@@ -21,6 +23,7 @@ interface Pipeline {
   readonly reason: string | null;
   readonly unreadable: boolean;
   readonly guessed: boolean;
+  readonly blame?: ProbeJson['blame'];
 }
 
 /** By a pipeline's name: its tables and diagnostics, as text. */
@@ -55,12 +58,28 @@ export function renderProbes(
   return `${devices && `${devices}\n`}${sections.join('')}${renderReasons(pipelines, paint)}${tally}\n`;
 }
 
+/** Where there is one pipeline, the JSON's items do not name it. */
+function detailsOf(json: ProbeJson): (pipeline: Pipeline) => Details {
+  function ownOf<Item extends { readonly pipeline?: string }>(items: readonly Item[]): (name: string) => Item[] {
+    const groups = groupBy(items, ({ pipeline }) => pipeline);
+    return (name) => groups.get(name) ?? groups.get(undefined) ?? [];
+  }
+  const [wires, backends] = [ownOf(json.wires), ownOf(json.backends)];
+  const [disagreements, diagnostics] = [ownOf(json.disagreements), ownOf(json.diagnostics)];
+  return ({ name, verdict, reason, guessed, blame = json.blame }) => {
+    const own = { wires: wires(name), backends: backends(name), disagreements: disagreements(name) };
+    const remarks = guessed && verdict === 'faulty' ? [`note: ${GUESS}`] : [];
+    return probeDetails({ verdict, blame, ...own, diagnostics: diagnostics(name) }, reason, remarks);
+  };
+}
+
 /** `findings` have no colours. */
 export function probeReport(
   json: ProbeJson,
   pipelines: readonly Pipeline[],
   findings: Findings,
-): Pick<PipelineReport, 'pipelines' | 'annotations'> {
+): Pick<PipelineReport, 'facts' | 'pipelines' | 'annotations'> {
+  const details = detailsOf(json);
   const finding = findingOf(json, findings, (_, text) => text);
   // The last line sums the tables up, so it makes the headline.
   const headed = (text: string): string => `${text.trimEnd().split('\n').at(-1)}\n\n${text}`;
@@ -69,13 +88,16 @@ export function probeReport(
   const isFault = ({ verdict, unreadable }: Pipeline): boolean => verdict === 'faulty' || unreadable;
   const statusOf = ({ verdict, unreadable }: Pipeline): Status =>
     (({ sound: 'pass', faulty: 'fail', unmeasured: unreadable ? 'error' : 'skip' }) as const)[verdict];
+  const devices = new Set(json.backends.map(({ backend, device }) => `${backend}: ${describeDevice(device)}`));
   return {
+    facts: [...devices],
     pipelines: pipelines.map((each) => ({
       name: each.name,
       status: statusOf(each),
       fault: isFault(each),
       message: messageOf(each),
       duration: 0,
+      details: details(each),
     })),
     annotations: annotatePipelines(pipelines.filter(isFault), messageOf),
   };

@@ -91,8 +91,24 @@ export function sweepReport(
     name: `${result.backend}: ${result.family}`,
     status: result.passed > 0 ? ('pass' as const) : ('skip' as const),
     ...{ message: totalsOf(result), duration: result.time.wall, fault: false },
+    details: {
+      causes: [],
+      message: [
+        totalsOf(result),
+        ...result.reasons.map(({ status, reason, shapes }) => `${status}, ${counted(shapes, 'shape')}: ${reason}`),
+      ].join('\n'),
+    },
   }));
   const duration = searches.reduce((sum, each) => sum + each.duration, 0);
   const { pipelines, annotations } = findingsReport(results.flatMap(({ findings }) => findings));
-  return { suite: `sweep.${compiler}`, pipelines: [...searches, ...pipelines], annotations, gaps, duration };
+  const facts = [...new Set(results.map(({ backend, device }) => `${backend}: ${describeDevice(device)}`))];
+  return {
+    suite: `sweep.${compiler}`,
+    noun: 'result',
+    facts,
+    pipelines: [...searches, ...pipelines],
+    annotations,
+    gaps,
+    duration,
+  };
 }

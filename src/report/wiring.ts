@@ -4,7 +4,7 @@ import type { Diagnostic } from '../interface/diagnostic.js';
 import { STAGES } from '../interface/module.js';
 import type { ByteRange } from '../probe/decode.js';
 import type { Blame, ProbeResult, ProbeRun } from '../probe/probe.js';
-import { cellOn, isFaulty, type Row, type Wire } from '../probe/wiring.js';
+import { cellOn, isFaulty, type Row, type RunKey, type Wire } from '../probe/wiring.js';
 import { renderDiagnostics } from './diagnostics.js';
 import { renderTable, type Table } from './interface-table.js';
 import { count } from './pipeline-report.js';
@@ -14,13 +14,16 @@ const MOST_NAMED = 8;
 
 const showBytes = ([first, last]: ByteRange): string => (first === last ? `byte ${first}` : `bytes ${first}-${last}`);
 
-function describeWire({ from, interpolation, provokingVertex, fault, bytesRead }: Wire): string {
+/** How its value arrived. */
+export function describeArrival({ interpolation, provokingVertex, fault, bytesRead }: Wire): string {
   const read = fault && bytesRead ? `(${showBytes(bytesRead)})` : null;
   const vertex = provokingVertex !== null && `(vertex ${provokingVertex})`;
-  return [from ?? 'nothing', interpolation, vertex, read].filter(Boolean).join(' ');
+  return [interpolation, vertex, read].filter(Boolean).join(' ');
 }
 
-function describeFault({ fault, namesake, bytesWritten }: Wire): string[] {
+const describeWire = (wire: Wire): string => `${wire.from ?? 'nothing'} ${describeArrival(wire)}`.trimEnd();
+
+export function describeFault({ fault, namesake, bytesWritten }: Wire): string[] {
   if (fault === 'misinterpolated') return ['NOT INTERPOLATED AS DECLARED'];
   if (fault === null) return [];
   const where = bytesWritten ? ` is at ${showBytes(bytesWritten)}` : ' bears its name';
@@ -37,23 +40,28 @@ function marksOf({ cells, disagreement, flatOnOutputOnly }: Row): string {
   return marks.length === 0 && flatOnOutputOnly ? 'only the output is declared flat' : [...new Set(marks)].join('; ');
 }
 
-function headOf({ backend, translator }: ProbeRun): string {
+export function headOf({ backend, translator }: RunKey): string {
   return translator && !translator.includes(' ') ? `${backend}, through ${translator}` : backend;
+}
+
+/** By the side that reads, in the order of the pipeline. */
+export function byBoundary<Item extends Pick<Wire, 'stage'>>(all: readonly Item[]): { title: string; items: Item[] }[] {
+  const order: readonly string[] = [...STAGES, 'color-target'];
+  return [...groupBy(all, ({ stage }) => stage)]
+    .sort(([a], [b]) => order.indexOf(a) - order.indexOf(b))
+    .map(([stage, items]) => ({ title: stage === 'color-target' ? 'colour targets' : `${stage} inputs`, items }));
 }
 
 function tablesOf({ runs, rows }: ProbeResult): Table[] {
   const shown = runs.filter(({ wires }) => wires.length > 0);
-  const order: readonly string[] = [...STAGES, 'color-target'];
-  return [...groupBy(rows, ({ stage }) => stage)]
-    .sort(([a], [b]) => order.indexOf(a) - order.indexOf(b))
-    .map(([stage, group]) => ({
-      title: stage === 'color-target' ? 'colour targets' : `${stage} inputs`,
-      head: ['input', ...shown.map(headOf), ''],
-      rows: group.map((row) => {
-        const wires = shown.map((run) => cellOn(row, run)?.wire);
-        return [row.input, ...wires.map((wire) => (wire ? describeWire(wire) : '-')), marksOf(row)];
-      }),
-    }));
+  return byBoundary(rows).map(({ title, items }) => ({
+    title,
+    head: ['input', ...shown.map(headOf), ''],
+    rows: items.map((row) => {
+      const wires = shown.map((run) => cellOn(row, run)?.wire);
+      return [row.input, ...wires.map((wire) => (wire ? describeWire(wire) : '-')), marksOf(row)];
+    }),
+  }));
 }
 
 function describeBlame({ translator, home, backend, rows }: Blame): string {

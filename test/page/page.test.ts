@@ -102,7 +102,7 @@ test('scenes stand against backends and devices, faults first, and can be filter
   await page.keyboard.press('j');
   expect(await page.textContent('h2')).toBe('fail (known)b/known');
   await page.getByRole('searchbox').fill('sigsegv mesh');
-  expect(page.url()).not.toContain('known');
+  expect(await page.evaluate(() => location.hash)).not.toContain('known');
   await page.reload();
   expect([await scenesOf(page), await page.textContent('h2')]).toEqual([['c/split'], 'crashc/split']);
 });
@@ -143,7 +143,7 @@ test('the keyboard reaches the details at once, and keeps its place on the last 
   const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
   expect(await page.locator('.hint').isVisible()).toBe(true);
   for (const key of ['ArrowDown', 'ArrowRight', 'Enter']) await page.keyboard.press(key);
-  expect(page.url()).toMatch(/#scene=s-1&result=1$/);
+  expect(await page.evaluate(() => location.hash)).toMatch(/#scene=s-1&result=1$/);
   await page.keyboard.press('Tab');
   expect(await focused()).toBe('Details');
   await page.getByRole('button', { name: 'Next' }).press('Enter');

@@ -1,6 +1,7 @@
 // The filters' controls. Each stays in the document and is brought up to date, so that none loses the focus.
 import { groupBy } from '../../base/collections.js';
 import type { PageData, PageResult } from '../page-data.js';
+import { tintOf } from './detail.js';
 import { button, checkbox, counted, h, numeral } from './dom.js';
 import { findMatches, verdictOf } from './filter.js';
 import { FILTERS, type Filter, type View } from './view.js';
@@ -79,7 +80,9 @@ export class Controls {
       // A link may ask for a status that no result has.
       for (const verdict of [...[...statuses.keys()].sort((a, b) => rank(a) - rank(b)), ...pressed]) {
         if (chips.has(verdict)) continue;
-        const chip = button('', this.#toggle('status', verdict), { class: `chip ${statuses.get(verdict) ?? 'skip'}` });
+        const chip = button('', this.#toggle('status', verdict), {
+          class: `chip ${tintOf(verdict, statuses.get(verdict) ?? 'skip')}`,
+        });
         chips.set(verdict, group.appendChild(chip));
       }
       for (const [verdict, chip] of chips) {
@@ -138,6 +141,7 @@ export class Controls {
       return { count, element: this.causes.appendChild(element) };
     });
     if (rows.length === 0) return;
+    this.causes.prepend(h('p', {}, 'By cause'));
     this.#updates.push(() => {
       const pressed = this.view.list('cause');
       const uses = this.#resultsBut('cause').flatMap(({ causes = [] }) => causes);

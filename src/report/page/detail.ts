@@ -10,8 +10,12 @@ import { showListings, showShaders } from './shaders.js';
 import { showPictures } from './viewer.js';
 import { showWiring } from './wiring.js';
 
-export function badgeClass({ status, fault }: PageResult): string {
-  return `badge ${status}${fault ? ' fault' : ''}`;
+/** A pipeline with a warning has passed, but is not to look like one with none. */
+export const tintOf = (verdict: string | undefined, status: string): string =>
+  verdict === 'warning' ? verdict : status;
+
+export function badgeClass({ status, verdict, fault }: PageResult): string {
+  return `badge ${tintOf(verdict, status)}${fault ? ' fault' : ''}`;
 }
 
 function bufferTable({ samples, wrong }: BufferDifference): Child[] {
@@ -76,10 +80,10 @@ export function showDetail(scene: PageScene, result: PageResult, data: PageData)
     faint(facts.filter(Boolean).join(' · ')),
     message && h('pre', { class: 'message' }, message),
     repeat && repeatLine(repeat),
-    ...diagnostics.map(showDiagnostic),
-    ...[result.diagnostics, result.wiring].map((each) => typeof each === 'object' && faint(each.absent)),
     wiring.length > 0 && h('h3', {}, 'Wiring, as measured'),
     wiring.length > 0 && h('div', { class: 'tables' }, ...wiring.map(showWiring)),
+    ...diagnostics.map(showDiagnostic),
+    ...[result.diagnostics, result.wiring].map((each) => typeof each === 'object' && faint(each.absent)),
     ...mismatches.map((mismatch) => mismatchSection(mismatch, data)),
     unmet !== undefined &&
       h('h3', { class: 'bad' }, `${counted(unmet - mismatches.length, 'more expectation')} failed; see the message`),
