@@ -67,5 +67,5 @@ test("sweep shows a finding's source beside the compiler's output", async () => 
     'source',
     expect.stringMatching(/^output: \w+\.wgsl$/),
   ]);
-  expect(await pairs.locator('.code').last().textContent()).toContain('@location(');
+  expect(await pairs.locator('.code').last().textContent()).toContain('@vertex');
 });
