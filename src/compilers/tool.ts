@@ -1,6 +1,7 @@
 // An outside compiler on this machine: finding it, telling one build from another, and running it.
 import { execFile } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MissingTool, Unsupported, UserError } from '../base/errors.js';
@@ -194,7 +195,8 @@ export async function inScratch<T>(work: (folder: string) => Promise<T>): Promis
     if (!systemFailureOf(error)) throw error;
     throw new UserError(`cannot use the temporary folder ${tmpdir()}: ${causeOf(error)}`);
   } finally {
-    if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    // On Windows a killed compiler or a virus scanner may still hold it, which must not hide the verdict.
+    if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 5 }).catch(() => {});
   }
 }
 

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { describeCompiler } from '../../src/compilers/describe.js';
+import { UNDER_WINE } from '../support/platform.js';
 import { compilers, folderWith, fragment, listings, program, putOnPath, setVariable } from './support.js';
 
 const compile = () => compilers.compile({ file: 'a.frag', content: fragment('1') });
@@ -29,7 +30,8 @@ test('a validator that crashes gives no verdict', async () => {
   expect(await describeCompiler('SPIRV-Tools')).toMatchObject({ remedy: expect.stringContaining('does not run') });
 });
 
-test('a hang in the library costs one shader', async () => {
+// Under Wine shaderc is only a program.
+test.skipIf(UNDER_WINE)('a hang in the library costs one shader', async () => {
   await compile();
   // Each macro doubles the next, and the preprocessor has 2^40 empty expansions to make.
   const macros = Array.from({ length: 40 }, (_, n) => `#define M${n} M${n + 1} M${n + 1}\n`).join('');
@@ -37,7 +39,7 @@ test('a hang in the library costs one shader', async () => {
   const stuck = compilers.compile({ file: 'stuck.frag', content: fragment('1', `${macros}#define M40\nM0`) });
   setVariable('INTERSTAGE_COMPILER_TIMEOUT', undefined);
   const after = listings({ file: 'a.frag', content: fragment('0.625') });
-  await expect(stuck).rejects.toThrow(/^stuck\.frag: (shaderc|glslc) hung: it was stopped after 0.5 s/);
+  await expect(stuck).rejects.toThrow(/^stuck\.frag: shaderc hung: it was stopped after 0.5 s/);
   expect((await after)[0]).toContain('0.625');
 });
 

@@ -7,7 +7,7 @@ export const BACKENDS_HERE = BACKENDS.filter(
   (backend) => BACKEND_TRAITS[backend].platforms?.includes(process.platform) ?? true,
 );
 
-/** `npm run test:windows` sets it. There Vulkan has no validation layers, and a folder can have no link. */
+/** `npm run test:windows` sets it. There Vulkan has no validation layers, and links cannot be made. */
 export const UNDER_WINE = process.env.INTERSTAGE_TEST_SYSTEM === 'wine';
 export const withLayers = test.skipIf(UNDER_WINE);
 export const withLinks = test.skipIf(UNDER_WINE);
