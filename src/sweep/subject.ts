@@ -50,7 +50,9 @@ export function profilesOf(
   return (asked.length > 0 ? possible.filter((language) => asked.includes(language)) : usual).map((language) => {
     const homeOf = (each: Language): Target => HOMES[LANGUAGE_TRAITS[each].dialect];
     const [from, to] = [homeOf(language), homeOf(translation?.to ?? language)];
-    const uneven = !compiler || (from.allowsNarrowerInput && to.allowsNarrowerInput);
+    // With no locations, a compiler may pack each side of an HLSL signature by its own widths, as Direct3D does.
+    const mayPack = ['hlsl', 'slang'].includes(language) && exclude.includes(VULKAN_ATTRIBUTES);
+    const uneven = !compiler || (from.allowsNarrowerInput && to.allowsNarrowerInput && !mayPack);
     return {
       language,
       backend,

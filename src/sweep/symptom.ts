@@ -51,9 +51,11 @@ function linesOf(message: string): string[] {
     .filter((line) => /\w\w/.test(line) && !/^The Vulkan spec states/.test(line));
 }
 
-/** The line at `start`, and the next if it leads on to that. */
+/** The line at `start`, and those that it leads on to. */
 function statementAt(lines: readonly string[], start: number): string {
-  return lines.slice(start, start + (lines[start]?.endsWith(':') ? 2 : 1)).join(' ');
+  let end = start;
+  while (lines[end]?.endsWith(':') && end < start + 2) end++;
+  return lines.slice(start, end + 1).join(' ');
 }
 
 /** The part of a message that states the fault. */
@@ -83,7 +85,7 @@ function crashOf(message: string): Pick<Symptom, 'gist' | 'signature'> {
   if (!ending) return refusalOf(message);
   const lines = withoutRemarks(output)
     .split('\n')
-    .map((line) => line.trim())
+    .map((line) => line.replace(/^[\s=*-]+/, '').trim())
     .filter(Boolean);
   const start = CAUSES.map((pattern) => lines.findIndex((line) => pattern.test(line))).find((at) => at >= 0);
   // With no such line, its last words are the nearest to the crash. Only a path's last part is the same everywhere.

@@ -79,6 +79,9 @@ describe('a headline', () => {
     const signatures = (name) => crashes.map((say) => complaint('crash', `a.vert: ${say(name)}`).signature);
     expect(new Set(signatures('v0')).size).toBe(crashes.length);
     expect(signatures('v12')).toEqual(signatures('v0'));
+    const banner =
+      'cc crashed (SIGILL): a.cc:7 internal compiler error: \n=====\n== IR failed:\n=====\n:1:2 error: no flat\n  var';
+    expect(complaint('crash', banner).gist).toMatch(/IR failed: :1:2 error: no flat$/);
     expect(complaint('crash', crashes[4]('v0')).gist).toContain('no type for v0');
   });
 });
