@@ -64,6 +64,19 @@ test("our route works round naga's layouts, and the stand-in round g++'s clearin
   expect(stdout).toMatch(/^12 passed \(/m);
 });
 
+test('a stride that SPIRV-Cross would lose is a skip on Metal', async () => {
+  const files = ['std140', 'std430'].map((rules) => {
+    const shape = layoutOf([array(array(floats(1), 2), 1)], { rules });
+    return [
+      `scenes/${rules}.scene.json`,
+      JSON.stringify(layoutSceneOf({ shape, profile: { backend: 'metal' } }).scene),
+    ];
+  });
+  const { stdout } = await cli(['run', '--backend', 'metal', '-j', '1'], folderWith(Object.fromEntries(files))('.'));
+  expect(stdout).toMatch(/^skip .*std140.*array of length 1/m);
+  expect(stdout).toMatch(/^pass .*std430/m);
+});
+
 test.each([
   [
     'row_major',
