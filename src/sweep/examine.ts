@@ -103,6 +103,8 @@ export class Examiner<S> {
     const bySubject = !attempt.compiler && attempt.control !== 'untouched' && worstOf(failures)?.by === 'interstage';
     if (status === 'pass') return { status: 'passed' };
     if (status === 'skip') return { status: bySubject ? 'unsupported' : 'skipped', reason: gistOf(message) };
+    // The scene suits the source, so the output asks for something that the source did not.
+    if (attempt.compiler && worstOf(failures)?.kind === 'mistake') return complaint('invalid-output', message);
     if (status !== 'fail' || worstOf(failures)?.kind === 'crash') return complaint('crash', message);
     if (!mismatch) return complaint(bySubject ? 'refusal' : 'invalid-output', message);
     const floats = testCase.expectations.map(({ read }) => {
