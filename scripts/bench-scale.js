@@ -1,12 +1,12 @@
 // Runs `interstage run` on a tenth of the scenes and then on all, and watches each process's memory. Needs `ps`.
 // usage: node scripts/bench-scale.js [--scenes 10000] [--backend vulkan] [--jobs 2] [--variants 101]
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { memoryUntilClose, reportMemory } from './bench/memory.js';
 import { numberedScene } from './numbered-scene.js';
 
 const defaults = { scenes: '10000', backend: 'vulkan', jobs: '2', variants: '101' };
@@ -17,21 +17,7 @@ const { scenes, backend, jobs, variants } = parseArgs({
 }).values;
 
 const CLI = fileURLToPath(new URL('../dist/src/cli/bin.cjs', import.meta.url));
-const MOST_MEGABYTES = 500;
-const MOST_GROWTH = 1.15;
 const MOST_SLOWDOWN = 1.25;
-const SAMPLE_EVERY = 500;
-
-/** The harness and its children, each with its resident megabytes. */
-function processesOf(root) {
-  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,rss=,args='], { encoding: 'utf8' }).split('\n');
-  return rows.flatMap((row) => {
-    const [pid, parent, kibibytes] = row.trim().split(/\s+/, 3).map(Number);
-    if (pid !== root && parent !== root) return [];
-    const role = pid === root ? 'harness' : row.includes('/runners/') ? 'runner' : 'compiler';
-    return [{ name: `${role} ${pid}`, megabytes: (kibibytes * 1024) / 1e6 }];
-  });
-}
 
 async function measure(count) {
   const folder = mkdtempSync(join(tmpdir(), 'interstage-scale-'));
@@ -47,13 +33,7 @@ async function measure(count) {
       cwd: folder,
       stdio: ['ignore', 'ignore', 'inherit'],
     });
-    const memory = new Map();
-    const sampler = setInterval(() => {
-      for (const { name, megabytes } of processesOf(child.pid))
-        memory.set(name, [...(memory.get(name) ?? []), megabytes]);
-    }, SAMPLE_EVERY);
-    await once(child, 'close');
-    clearInterval(sampler);
+    const memory = await memoryUntilClose(child);
     const seconds = (performance.now() - began) / 1000;
     const { results, backends } = JSON.parse(readFileSync(join(folder, 'run.json'), 'utf8'));
     const passed = results.filter(({ status }) => status === 'pass').length;
@@ -78,13 +58,6 @@ for (const run of [small, large]) {
   if (run.passed !== run.count) faults.push(`only ${run.passed} of ${run.count} passed`);
 }
 if (each(large) > MOST_SLOWDOWN * each(small)) faults.push('time is not linear');
-for (const [name, samples] of large.memory) {
-  // A collector's sawtooth is no growth, so peaks are compared.
-  const peakUpTo = (share) => Math.max(...samples.slice(0, Math.ceil(samples.length * share)));
-  const peaks = [0.25, 0.5, 0.75, 1].map(peakUpTo);
-  console.log(`${name}: peak by each quarter of its life ${peaks.map(Math.round).join(', ')} MB`);
-  if (peakUpTo(1) > MOST_MEGABYTES) faults.push(`${name} is past ${MOST_MEGABYTES} MB`);
-  if (name.startsWith('runner') && peakUpTo(1) > MOST_GROWTH * peakUpTo(0.5)) faults.push(`${name} grows`);
-}
+faults.push(...reportMemory(large.memory, /^runner/));
 for (const fault of faults) console.log(`fault: ${fault}`);
 process.exitCode = faults.length > 0 ? 1 : 0;

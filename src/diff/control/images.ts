@@ -43,6 +43,9 @@ const WITHOUT_SAMPLER = 2;
 /** What every device allows of an offset. */
 const [LEAST_OFFSET, MOST_OFFSET] = [-8, 7];
 
+/** Drivers turn a coordinate or a layer into a fixed-point number, and differ where that overflows. */
+const MOST_COORDINATE = 1024;
+
 /** The index among the instruction's operands of one of its image operands, if it has that one. */
 export function operandIndex({ op, operands }: Instruction, bit: number): number | undefined {
   const at = MASK_INDEX[op] ?? operands.length;
@@ -80,19 +83,18 @@ export function isOutsideImage(code: Builder, old: Instruction, extents: Extents
   if (old.op === Op.ImageQuerySizeLod) return isPast(old.operands[1], levels);
 
   const varied = operand(IMAGE_OPERAND.Offset);
-  const faults = varied
-    ? [
-        any(
-          code,
-          either(
-            code,
-            test(code, Op.SLessThan, varied, LEAST_OFFSET),
-            test(code, Op.SGreaterThan, varied, MOST_OFFSET),
-          ),
-        ),
-      ]
-    : [];
-  if (TEXEL_ACCESSES.includes(old.op)) {
+  const faults: Id[] = [];
+  if (varied) {
+    const [isLow, isHigh] = [
+      test(code, Op.SLessThan, varied, LEAST_OFFSET),
+      test(code, Op.SGreaterThan, varied, MOST_OFFSET),
+    ];
+    faults.push(any(code, either(code, isLow, isHigh)));
+  }
+  if (!TEXEL_ACCESSES.includes(old.op)) {
+    const size = extended(code, Glsl.FAbs, module.typeOf(old.operands[1]), [old.operands[1]]);
+    faults.push(any(code, test(code, Op.FUnordGreaterThan, size, MOST_COORDINATE)));
+  } else {
     const [lod, sample, offset] = [
       operand(IMAGE_OPERAND.Lod),
       operand(IMAGE_OPERAND.Sample),
