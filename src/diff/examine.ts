@@ -5,6 +5,7 @@ import { LANGUAGE_TRAITS } from '../compilers/language.js';
 import { Op } from '../dialects/spirv/grammar.generated.js';
 import type { Harness } from '../harness/harness.js';
 import { isUnused, isValue, leavesOf } from '../interface/leaves.js';
+import type { EntryPoint } from '../interface/module.js';
 import { CompilerUnderTestError, OutputLoader } from '../prepare/compiled/load.js';
 import { type Failure, failureOf } from '../prepare/failure.js';
 import { createLoader, type LoadedStage } from '../prepare/load.js';
@@ -56,6 +57,7 @@ export interface ExamineOptions {
   readonly seed: number;
   readonly compilers: Compilers;
   readonly state?: PipelineState;
+  readonly writer?: EntryPoint;
   /** Leave out what differs between devices, even where both sides have one. */
   readonly portable?: boolean;
 }
@@ -139,7 +141,7 @@ export class Examiner {
   }
 
   async #fixture({ subject, reference }: Comparison, constants: readonly ConstantValues[]): Promise<Fixture> {
-    const { seed, state, compilers, portable } = this.options;
+    const { seed, state, writer, compilers, portable } = this.options;
     const key = JSON.stringify(constants);
     const viewing =
       this.#views.get(key) ??
@@ -152,6 +154,7 @@ export class Examiner {
     return new Fixture(await viewing, {
       seed,
       state,
+      writer,
       dialects,
       acrossDevices: portable || deviceKeyOf(subject.harness) !== deviceKeyOf(reference.harness),
     });
@@ -243,6 +246,11 @@ export class Examiner {
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
       const { prepared, failure } = error;
+      // A read out of bounds only gives a wrong value on most devices, but some stop at it.
+      const safe =
+        failure.by === 'backend' && failure.kind !== 'unsupported' && reference.without('a read out of bounds');
+      if (safe && safe.trials.length < trials.length)
+        return safe.trials.length > 0 ? this.#compare(subject, safe) : safe;
       const blame = await this.#blame(subject, reference, failure);
       return 'verdict' in blame ? blame : { ...blame, ...known, traces: prepared.traces };
     }

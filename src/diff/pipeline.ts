@@ -3,6 +3,7 @@ import { groupBy } from '../base/collections.js';
 import { MissingTool, required } from '../base/errors.js';
 import type { Capture } from '../captures/capture.js';
 import { verdictOn } from '../harness/judge.js';
+import type { EntryPoint } from '../interface/module.js';
 import type { LoadedStage } from '../prepare/load.js';
 import { obstacleIn, subjectOfDump } from './dump.js';
 import { type Comparison, type Examined, type ExamineOptions, Examiner } from './examine.js';
@@ -78,12 +79,13 @@ export async function examinePipeline(
   const { stages, state, unknown } = capture;
   const examiners = new Map(stages.map((stage) => [stage, new Examiner([stage], { ...options, state })]));
 
-  async function examine(subject: Subject, own: readonly LoadedStage[]): Promise<StageOutcome> {
+  async function examine(subject: Subject, own: readonly LoadedStage[], writer?: EntryPoint): Promise<StageOutcome> {
     const first = required(own[0], 'a stage');
     const comparison = await subjects.comparisonFor(subject, first.language, first.entryPoint.stage);
     if (typeof comparison === 'string')
       return { stages: own, examined: { verdict: 'unsupported', reason: comparison } };
-    const examiner = (own.length === 1 && examiners.get(first)) || new Examiner(own, { ...options, state });
+    const examiner =
+      (own.length === 1 && !writer && examiners.get(first)) || new Examiner(own, { ...options, state, writer });
     return { stages: own, comparison, examined: await examiner.examine(comparison).catch(costingOnlyItself) };
   }
 
@@ -91,9 +93,11 @@ export async function examinePipeline(
   const { dumped } = subjects;
   if (conversions && dumped && stages.length > 0) {
     const subject = subjectOfDump(conversions, dumped);
-    const parts = stages.map((stage): Promise<StageOutcome> | StageOutcome => {
+    const parts = stages.map((stage, index): Promise<StageOutcome> | StageOutcome => {
       const reason = obstacleIn(conversions, stage);
-      return reason ? { stages: [stage], examined: { verdict: 'unsupported', reason } } : examine(subject, [stage]);
+      return reason
+        ? { stages: [stage], examined: { verdict: 'unsupported', reason } }
+        : examine(subject, [stage], stages[index - 1]?.entryPoint);
     });
     return [outcomeOf(subject, await Promise.all(parts))];
   }

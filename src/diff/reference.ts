@@ -200,6 +200,12 @@ export class Reference {
     return new Reference(runner, controlling, controls, trials, spoilers);
   }
 
+  /** Less the trials in which the controls met this. */
+  without(cause: Cause): Reference {
+    const trials = this.trials.filter(({ suspicion }) => !(suspicion.bits & bitOf(cause)));
+    return new Reference(this.runner, this.controlling, this.controls, trials, this.spoilers | bitOf(cause));
+  }
+
   /** One poison shows nearly all that is undefined. The others are tried before anyone is accused. */
   async #addPoison(trials: readonly ExpectedTrial[]): Promise<void> {
     if (trials.length === 0) return;

@@ -45,6 +45,12 @@ function capturedSlots(entryPoint: EntryPoint, { builtIns = {} }: DrawCapture, t
     if (!whole) throw new Rejected(`${entryPoint.file}: \`${entryPoint.name}\` has no ${builtIn} output`);
     return elementsOf(whole).map((leaf, index): Slot => {
       const location = first + index;
+      const rival = taken.find(({ attributes }) => attributes.location === location);
+      if (rival) {
+        throw new Rejected(
+          `${entryPoint.file}: \`${rival.parts[0].leaf.path}\` is at location ${location}, which should be free`,
+        );
+      }
       const user = traitsOf(entryPoint).linksBy === 'name' ? `locn${location}` : undefined;
       return {
         name: unique(`captured${builtIn}`),
