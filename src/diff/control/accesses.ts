@@ -5,6 +5,7 @@ import { fixedIndex } from '../../dialects/spirv/constants.js';
 import { BuiltIn, Decoration, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
 import { type Id, type Instruction, opName } from '../../dialects/spirv/instruction.js';
 import type { SpirvFunction, SpirvModule } from '../../dialects/spirv/module.js';
+import { scalarOf } from '../../dialects/spirv/variables.js';
 import { apply, cast, compare, partCount, select } from '../../translate/passes/code.js';
 import { scalarsIn } from '../fixture/cells.js';
 import type { Fixture } from '../fixture/fixture.js';
@@ -51,8 +52,9 @@ function targetOf(module: SpirvModule, { op, operands }: Instruction): Path & { 
 }
 
 function scalarsOf(code: Builder, value: Id): Id[] {
-  const count = partCount(code.module, code.module.typeOf(value));
-  return count === 0 ? [value] : range(count).flatMap((index) => scalarsOf(code, code.extract(value, [index])));
+  const type = code.module.typeOf(value);
+  if (scalarOf(code.module, type)) return [value];
+  return range(partCount(code.module, type)).flatMap((index) => scalarsOf(code, code.extract(value, [index])));
 }
 
 /** Two stores of one value do not race. */
