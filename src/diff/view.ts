@@ -10,9 +10,10 @@ import type { EntryPoint, Resource } from '../interface/module.js';
 import { constantValues } from '../prepare/constants.js';
 import type { LoadedStage } from '../prepare/load.js';
 import type { ScriptShader } from '../prepare/script.js';
+import { openLayout } from '../translate/layout.js';
 import { inlineResources, isolate } from '../translate/passes/isolate.js';
 import { specialize } from '../translate/passes/specialize.js';
-import { toSpirv } from '../translate/translate.js';
+import { translate } from '../translate/translate.js';
 
 export type ConstantValues = Readonly<Record<string, number>>;
 
@@ -38,8 +39,11 @@ export async function viewOf(loaded: LoadedStage, given: ConstantValues, compile
     throw new Unsupported('it uses buffer device addresses, which cannot be invented');
   }
   const constants = constantValues(loaded.module, given);
-  const source = await toSpirv({ ...loaded, constants }, compilers);
   const isOwn = isSpirv(loaded.module);
+  const { code } = isOwn
+    ? loaded.module
+    : await translate({ ...loaded, constants }, 'spirv', openLayout(loaded.entryPoint), compilers);
+  const source = required(typeof code === 'string' ? undefined : code, 'a binary module');
   const specialized = await specialize(source, isOwn ? constants : [], compilers, file);
   isolate(specialized, entryOf(specialized, loaded.entryPoint));
   const module = await inlineResources(specialized, compilers);

@@ -63,12 +63,17 @@ function capturedSlots(entryPoint: EntryPoint, { builtIns = {} }: DrawCapture, t
   });
 }
 
+/** WGSL's `either` lets the device choose the vertex of a flat value, and links to no stage in another language. */
+const isEither = ({ attributes }: Slot): boolean => attributes.sampling === 'either';
+const fromFirst = (slot: Slot): Slot =>
+  isEither(slot) ? { ...slot, attributes: { ...slot.attributes, sampling: undefined } } : slot;
+
 function vertexPlan(stage: LoadedStage, capture: DrawCapture): EntryPlan {
   const { entryPoint, shader } = stage;
   const plan = keepingPlan(stage, HOMES[entryPoint.dialect]);
   const { io, pointSize } = traitsOf(entryPoint);
   const action = io === 'parameters' ? 'flatten' : 'keep';
-  const values = plan.outputs.slots.filter(({ parts }) => isValue(parts[0].leaf));
+  const values = plan.outputs.slots.filter(({ parts }) => isValue(parts[0].leaf)).map(fromFirst);
   return {
     ...plan,
     inputs: { ...plan.inputs, action },
@@ -80,11 +85,17 @@ function vertexPlan(stage: LoadedStage, capture: DrawCapture): EntryPlan {
   };
 }
 
-/** Undefined where no colour output is narrower than its target. */
+/** Undefined where nothing is to change. */
 function fragmentPlan(stage: LoadedStage, { targets }: ScriptDraw, script: Script): EntryPlan | undefined {
   const plan = keepingPlan(stage, HOMES[stage.entryPoint.dialect], { colorWidths: colorWidths(targets, script) });
   const widens = plan.outputs.slots.some(({ width, parts: [{ leaf }] }) => isValue(leaf) && width > leaf.type.width);
-  return widens ? { ...plan, outputs: { ...plan.outputs, action: 'flatten' } } : undefined;
+  const chooses = plan.inputs.slots.some(isEither);
+  if (!widens && !chooses) return undefined;
+  return {
+    ...plan,
+    inputs: chooses ? { action: 'flatten', slots: plan.inputs.slots.map(fromFirst) } : plan.inputs,
+    outputs: widens ? { ...plan.outputs, action: 'flatten' } : plan.outputs,
+  };
 }
 
 async function captured(stage: LoadedStage, draw: ScriptDraw, script: Script): Promise<LoadedStage> {

@@ -94,7 +94,8 @@ function byNumber(hasSets: boolean, numberOf: (match: Match) => number | undefin
   return (output, match) => {
     const sameClass = output.kind === match.source.kind || match.part !== 'whole' || !hasSets;
     const sameSet = !(hasSets || output.inArgumentBuffer) || output.set === match.source.set;
-    return sameClass && sameSet && output.binding === numberOf(match);
+    const writesUniform = output.access !== 'read' && match.source.kind === 'uniform-buffer';
+    return sameClass && sameSet && !writesUniform && output.binding === numberOf(match);
   };
 }
 

@@ -12,6 +12,8 @@ const AFFIXES: readonly RegExp[] = [
   /(_image|_texture|_sampler|Smplr)$/,
   // SPIRV-Cross's name for a function constant that has a default.
   /_tmp$/,
+  // SPIRV-Cross's escape for a name that looks like one of its own, such as `_35`.
+  /^_RESERVED_IDENTIFIER_FIXUP(_(?!\d|m\d))?/,
 ];
 
 /** The block that holds uniforms which were declared outside any: in glslang, DXC and Slang. */
