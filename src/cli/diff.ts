@@ -59,7 +59,10 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     if (interrupted) console.error('Interrupted. The findings so far are kept.');
     const gaps = [...result.gaps, ...(interrupted ? ['the run was interrupted'] : [])];
     const common = { suite: 'diff', gaps, duration: performance.now() - started };
-    await reports.write({ json: () => json, report: () => ({ ...common, ...diffReport(pipelines, statusOf) }) });
+    await reports.write({
+      json: () => json,
+      report: () => ({ ...common, ...diffReport(pipelines, findings, statusOf) }),
+    });
   });
 }
 

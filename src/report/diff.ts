@@ -98,24 +98,25 @@ export function renderDiff(all: readonly Pipeline[], findings: readonly Finding[
 
 export function diffReport<P extends Pipeline>(
   all: readonly P[],
+  findings: readonly Finding[],
   statusOf: (pipeline: P) => Status,
-): Pick<PipelineReport, 'pipelines' | 'annotations'> {
+): Pick<PipelineReport, 'pipelines' | 'annotations' | 'facts'> {
+  const scenesOf = ({ stages }: P): string[] => [...new Set(stages.flatMap(({ finding }) => finding ?? []))];
   const messageOf = (pipeline: P): string =>
-    [
-      `${subjectOf(pipeline)}: ${pipeline.reason ?? pipeline.verdict}`,
-      ...new Set(pipeline.stages.flatMap(({ finding }) => finding ?? [])),
-    ].join('\n');
+    [`${subjectOf(pipeline)}: ${pipeline.reason ?? pipeline.verdict}`, ...scenesOf(pipeline)].join('\n');
+  const summaries = new Map(findings.map(({ scene, summary }) => [scene, summary]));
   return {
+    facts: [
+      ...new Set(all.map((each) => `${subjectOf(each)}: ${each.compilerVersion}, ${describeDevice(each.device)}`)),
+    ],
     pipelines: all.map((pipeline) => {
-      const { name, verdict, expected, fault, duration } = pipeline;
-      const message = verdict === 'same' ? '' : `${verdict}: ${messageOf(pipeline)}`;
+      const { name, verdict, reason, expected, fault, duration } = pipeline;
+      const scenes = scenesOf(pipeline);
+      const causes = scenes.length > 0 ? scenes.flatMap((scene) => summaries.get(scene) ?? []) : reason?.split('\n', 1);
       return {
-        name: `${name} [${subjectOf(pipeline)}]`,
-        status: statusOf(pipeline),
-        message,
-        expected,
-        fault,
-        duration,
+        ...{ name: `${name} [${subjectOf(pipeline)}]`, status: statusOf(pipeline), expected, fault, duration },
+        message: verdict === 'same' ? '' : `${verdict}: ${messageOf(pipeline)}`,
+        details: { verdict, causes, message: reason ?? describeValues([pipeline]), findings: scenes },
       };
     }),
     annotations: annotatePipelines(

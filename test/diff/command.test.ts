@@ -53,6 +53,8 @@ test('a finding for each cause, whose scene fails through that compiler alone', 
     'kept',
     '--reporter',
     'junit',
+    '--reporter',
+    'html',
   );
   expect(code).toBe(1);
   expect(verdicts).toEqual({ less: 'different', 'läss again': 'different', over: 'different', plus: 'same' });
@@ -61,6 +63,8 @@ test('a finding for each cause, whose scene fails through that compiler alone', 
     ['wrong-value', 1],
   ]);
   expect(readFileSync(folder('interstage-results/junit.xml'), 'utf8').match(/<failure/g)).toHaveLength(3);
+
+  expect(readFileSync(folder('interstage-results/report.html'), 'utf8')).toContain('OpFDiv');
 
   const own = folder(dirname(findings[1].scene));
   expect(readFileSync(join(own, 'input/compute/input.spvasm'), 'utf8')).toMatch(/OpFDiv/);
