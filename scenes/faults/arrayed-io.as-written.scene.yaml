@@ -1,5 +1,5 @@
 summary: A mesh stage whose locations count its arrays is refused
-backends: [vulkan]
+backends: [vulkan, metal]
 images:
   color: { format: rgba8unorm, size: [8, 8] }
 steps:
@@ -7,4 +7,4 @@ steps:
       shaders: [arrayed-io.mesh, arrayed-io.frag]
       targets: [color]
       groups: [1, 1, 1]
-      rejected: OpEntryPoint-08743
+      rejected: { vulkan: OpEntryPoint-08743, metal: missing-output }

@@ -1,5 +1,5 @@
 summary: A mesh stage whose locations count its arrays draws the right colour once legalized
-backends: [vulkan]
+backends: [vulkan, metal]
 legalize: { relocate: true }
 images:
   color: { format: rgba8unorm, size: [8, 8] }

@@ -1,5 +1,5 @@
 summary: Two mesh workgroups each draw a box, with per-vertex and per-primitive outputs
-backends: [vulkan]
+backends: [vulkan, metal]
 images:
   color: { format: rgba8unorm, size: [8, 8] }
 steps:

@@ -1,5 +1,5 @@
 summary: One task workgroup launches three mesh workgroups and hands them its payload
-backends: [vulkan]
+backends: [vulkan, metal]
 images:
   color: { format: rgba8unorm, size: [8, 8] }
 steps:

@@ -1,5 +1,5 @@
 summary: A quad patch is cut in four, and per-vertex and per-patch data reach the evaluation stage
-backends: [vulkan]
+backends: [vulkan, metal]
 images:
   color: { format: rgba8unorm, size: [8, 8] }
 steps:

@@ -359,6 +359,13 @@ export type SceneTopology =
   | 'triangle-strip-with-adjacency'
   | 'patch-list';
 
+export interface SceneTessellation {
+  /** Default equal. */
+  readonly spacing?: 'equal' | 'fractional-even' | 'fractional-odd' | 'pow2';
+  /** Metal's tessellationOutputWindingOrder. Default cw. */
+  readonly winding?: 'cw' | 'ccw';
+}
+
 export interface SceneCapture {
   /** Each vertex becomes a point at the position that this attribute holds. */
   readonly positionAttribute?: number;
@@ -410,6 +417,12 @@ export interface SceneDraw {
   readonly topology?: SceneTopology;
   /** Control points in a patch, for tessellation. */
   readonly patchSize?: number;
+  /** For tessellation in MSL, which does not state the tessellator's state. */
+  readonly tessellation?: SceneTessellation;
+  /** For an MSL mesh function, which does not state it. Default one thread. */
+  readonly workgroupSize?: readonly number[];
+  /** The same for an MSL object function. */
+  readonly taskWorkgroupSize?: readonly number[];
   /** As seen in the image. Default ccw. */
   readonly frontFace?: 'ccw' | 'cw';
   /** Default none. */

@@ -21,6 +21,7 @@ import { recordNames } from '../translate/emit/record-names.js';
 import { emitWgsl } from '../translate/emit/wgsl.js';
 import { WgslBindings } from '../translate/emit/wgsl-bindings.js';
 import type { StageShader } from '../translate/layout.js';
+import { sharedModesOf } from '../translate/msl/tessellation.js';
 import { toSpirv } from '../translate/translate.js';
 import { bytesOf, type LegalizedFile, stemOf } from './outputs.js';
 
@@ -92,7 +93,11 @@ const asMsl: Translator = async (file, group, setting) => {
   ];
   const emitted =
     asItIs(group, 'msl') ??
-    (await emitMsl(group, { tessellates, names: recordNames(entryPoints), flagsFor }, setting.compilers));
+    (await emitMsl(
+      group,
+      { tessellates, modes: sharedModesOf(setting.stages), names: recordNames(entryPoints), flagsFor },
+      setting.compilers,
+    ));
   return [{ ...emitted, file, name: `${stemOf(file)}.metal` }];
 };
 

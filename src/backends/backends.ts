@@ -68,7 +68,7 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
   metal: {
     target: 'metal',
     dialect: 'msl',
-    stages: ['vertex', 'fragment', 'compute'],
+    stages: STAGES.filter((stage) => stage !== 'geometry'),
     platforms: ['darwin', 'linux'],
     hardwarePlatforms: ['darwin'],
     needs: ['spirv-cross'],

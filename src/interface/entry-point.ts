@@ -101,7 +101,10 @@ export interface EntryPoint {
   readonly automaticBindings?: boolean;
   /** The names of the constants that it uses and that have no default. */
   readonly requiredConstants?: readonly string[];
-  /** By their names. SPIR-V: its execution modes. MSL: its attributes, its kind of patch, and `post_depth_coverage`. */
+  /**
+   * By their names. SPIR-V: its execution modes. MSL: its attributes, its kind of patch, `post_depth_coverage`, and its
+   * mesh's topology as SPIR-V's mode.
+   */
   readonly modes?: readonly string[];
   /** SPIR-V: its module's capabilities, by their names. */
   readonly capabilities?: readonly string[];

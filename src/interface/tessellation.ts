@@ -23,6 +23,13 @@ const ROLES_BY_NAME = new Map<string, BufferRole>([
   ['spvIndirectParams', 'parameters'],
 ]);
 
+/** What it calls the indices that a vertex kernel reads. They mark no stage, and pass nothing on. */
+export const INDICES_NAME = 'spvIndices';
+
+export function isTessellationBuffer(name: string): boolean {
+  return ROLES_BY_NAME.has(name) || name === INDICES_NAME;
+}
+
 const KNOWN_BY_INDEX = ['output', 'patchOutput', 'factors', 'input', 'patchInput'] as const;
 
 /** Each buffer of records that is written, with the next stage's that reads it. */

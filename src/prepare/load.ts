@@ -107,7 +107,7 @@ function choose(stages: readonly LoadedStage[], { file, entryPoint: name, stage 
 
 /** A compiler may rename its entry point, or translate the file's others too. Losing it is the compiler's fault. */
 function chooseOutput(stages: readonly LoadedStage[], { file, stage, origin }: ScriptShader): LoadedStage[] {
-  const fitting = stages.filter(({ entryPoint }) => entryPoint.stage === stage);
+  const fitting = stages.filter(({ entryPoint }) => entryPoint.stage === stage || partOf(entryPoint) === stage);
   const named =
     fitting.length > 1 ? fitting.filter(({ entryPoint }) => entryPoint.name === origin?.entryPoint) : fitting;
   if (named.length === 1) return named;

@@ -2,11 +2,14 @@
 import { BACKEND_TRAITS } from '../backends/backends.js';
 import { required } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
+import { DIALECT_TRAITS } from '../dialects/dialects.js';
+import type { EntryPoint, Stage } from '../interface/module.js';
 import { formatOf } from '../job/formats.js';
 import type {
   Binding,
   Descriptor,
   Dispatch,
+  Draw,
   DrawState,
   JobBuffer,
   JobShader,
@@ -23,15 +26,20 @@ import {
   type StageShader,
 } from '../translate/layout.js';
 import { translate } from '../translate/translate.js';
+import { type Tessellator, tessellationOf } from './tessellation.js';
 
 export interface BoundProgram {
   /** Legal on the backend's target, if they need translating. */
-  readonly stages: readonly (StageShader & Pick<ProgrammableStage, 'subgroup'>)[];
+  readonly stages: readonly (StageShader & Pick<ProgrammableStage, 'subgroup' | 'workgroupSize'>)[];
   /** In the source's numbering: what the stages use, and no more. */
   readonly bindings: readonly Binding[];
   readonly pushConstants?: Uint8Array;
   readonly draw?: Pick<DrawState, 'primitive' | 'targets' | 'depthStencil'>;
+  /** Where the backend tessellates in kernels. */
+  readonly tessellator?: Tessellator;
 }
+
+export type Routed = Program & Pick<Dispatch, 'workgroupSize'> & Pick<Draw, 'tessellation' | 'rasterizerDiscard'>;
 
 export interface RouteContext {
   readonly backend: Backend;
@@ -105,10 +113,7 @@ function descriptorsFor(
 }
 
 /** A stage in the backend's own language goes through untouched. The caller has already dealt with `clipY`. */
-export async function route(
-  program: BoundProgram,
-  context: RouteContext,
-): Promise<Program & Pick<Dispatch, 'workgroupSize'>> {
+export async function route(program: BoundProgram, context: RouteContext): Promise<Routed> {
   const { dialect } = BACKEND_TRAITS[context.backend];
   const usedBy = (stages: readonly StageShader[]): Binding[] =>
     program.bindings
@@ -127,7 +132,17 @@ export async function route(
     return { set: 0, binding: next++ };
   };
 
+  const programOf = (shader: StageShader): BoundProgram => ({ ...program, bindings: usedBy([shader]) });
+  const layoutFor = (shader: StageShader): Layout => ({ ...layoutOf(programOf(shader), context), place });
+  const { tessellator } = program;
+  const foreign = program.stages.filter((stage) => !numbered.includes(stage));
+  const kernels =
+    tessellator &&
+    (await (await import('../translate/msl/tessellation.js')).tessellationAsMsl(foreign, layoutFor, context.compilers));
+
   const stages: ProgrammableStage[] = [];
+  /** Those that were read in the backend's language. */
+  const functions = new Map<Stage, EntryPoint>();
   const mapped: Binding[] = [];
   let workgroupSize: Dispatch['workgroupSize'];
   for (const shader of program.stages) {
@@ -138,8 +153,10 @@ export async function route(
       subgroup,
     } = shader;
     if (module.dialect === dialect) {
+      functions.set(stage, shader.entryPoint);
       stages.push({
         stage,
+        ...(shader.workgroupSize && { workgroupSize: shader.workgroupSize }),
         subgroup,
         constants,
         entryPoint: name,
@@ -147,11 +164,19 @@ export async function route(
       });
       continue;
     }
-    const own = { ...program, bindings: usedBy([shader]) };
-    const made = await translate(shader, dialect, { ...layoutOf(own, context), place }, context.compilers);
+    const own = programOf(shader);
+    const made = kernels?.get(shader) ?? (await translate(shader, dialect, layoutFor(shader), context.compilers));
+    if (made.read) functions.set(stage, made.read.entryPoint);
     const index = context.addShader({ label: module.file, code: made.code, translated: true });
-    stages.push({ stage, subgroup, constants: [], entryPoint: made.entryPoint, shader: index });
-    workgroupSize ??= made.workgroupSize;
+    stages.push({
+      stage,
+      subgroup,
+      constants: [],
+      entryPoint: made.entryPoint,
+      shader: index,
+      ...(program.draw && made.workgroupSize && { workgroupSize: made.workgroupSize }),
+    });
+    if (!program.draw) workgroupSize = made.workgroupSize;
     if (!made.bindingMap) numbered.push(shader);
     for (const each of made.bindingMap ?? []) {
       const { origin: _origin, count: _count, size: _size, ...binding } = each;
@@ -162,8 +187,16 @@ export async function route(
       });
     }
   }
+  const last = functions.get('tessellation-evaluation') ?? functions.get('vertex');
+  // MSL that pairs such a function with a fragment function is left for Metal to refuse.
+  const isPaired = [last?.stage, 'fragment'].every((stage) =>
+    numbered.some(({ entryPoint }) => entryPoint.stage === stage),
+  );
+  const discards = DIALECT_TRAITS[dialect].tessellatesInKernels && last?.outputs.length === 0 && !isPaired;
   return {
     stages,
+    ...(tessellator && { tessellation: tessellationOf(tessellator, functions) }),
+    ...(discards && { rasterizerDiscard: true }),
     bindings: [...usedBy(numbered), ...mapped],
     ...(numbered.some(({ entryPoint }) => entryPoint.pushConstantSize > 0) && { pushConstants: program.pushConstants }),
     ...(workgroupSize && { workgroupSize }),

@@ -8,7 +8,9 @@ import type {
   DrawState,
   ProgrammableStage,
   Resources,
+  Tessellation,
   Transfer,
+  Triple,
   VertexBuffer,
 } from '../job/job.js';
 import type { LegalizeOptions } from '../legalize/plan.js';
@@ -79,6 +81,10 @@ export interface ScriptDraw extends ScriptProgram, Omit<DrawState, 'vertexBuffer
   readonly vertexBuffers: readonly Omit<VertexBuffer, 'slot'>[];
   /** Default: as on the home API of the shader that writes the position. */
   readonly clipY?: 'up' | 'down';
+  /** For MSL, which states none of these: a mesh function's threads, an object function's, and the tessellator's state. */
+  readonly workgroupSize?: Triple;
+  readonly taskWorkgroupSize?: Triple;
+  readonly tessellation?: Partial<Pick<Tessellation, 'spacing' | 'winding'>>;
   /** With it, a colour output is also widened to its target. */
   readonly capture?: DrawCapture;
 }

@@ -1,8 +1,10 @@
 // From the shaders that a command names to its stages, by way of any compiler under test.
+import { groupBy } from '../base/collections.js';
 import { UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { traitsOf } from '../dialects/dialects.js';
 import type { Backend } from '../job/runner.js';
+import { partOf } from '../targets/order.js';
 import { CompilerUnderTestError, OutputLoader } from './compiled/load.js';
 import { type Failure, failureOf } from './failure.js';
 import { createLoader, type LoadedStage, pipelineOf, theOne } from './load.js';
@@ -21,12 +23,22 @@ interface StageLoader {
   readonly compilerOutputs: readonly ScriptShader[];
 }
 
+/** A check takes any chain of kernels, but a draw has one of each part. */
+function drawnOf(stages: readonly LoadedStage[]): LoadedStage[] {
+  const parts = groupBy(pipelineOf(stages), ({ entryPoint }) => partOf(entryPoint));
+  return [...parts].flatMap(([part, rivals]) => theOne(rivals, part));
+}
+
 /** The stages of the files that this kind of command uses. */
 export function stagesFor(kind: 'draw' | 'dispatch', all: readonly LoadedStage[]): LoadedStage[] {
-  const wanted = all.filter(({ entryPoint }) => (entryPoint.stage === 'compute') === (kind === 'dispatch'));
+  // In MSL, a draw runs the kernels that come before an evaluation stage.
+  const tessellates = kind === 'draw' && all.some(({ entryPoint }) => entryPoint.stage === 'tessellation-evaluation');
+  const wanted = all.filter(
+    ({ entryPoint }) => ((tessellates ? partOf(entryPoint) : entryPoint.stage) === 'compute') === (kind === 'dispatch'),
+  );
   const idle = all.find(({ shader }) => !wanted.some((stage) => stage.shader === shader));
   if (idle) throw new UserError(`${idle.module.file} has no entry point for a ${kind}`);
-  const stages = kind === 'dispatch' ? theOne(wanted, 'compute') : pipelineOf(wanted);
+  const stages = kind === 'dispatch' ? theOne(wanted, 'compute') : drawnOf(wanted);
   const first = stages[0]?.entryPoint;
   const starts =
     first &&

@@ -1,6 +1,5 @@
 // Which of a pipeline's entry points a probe runs, and as what.
-import { BACKEND_TRAITS } from '../backends/backends.js';
-import { Unsupported, UserError } from '../base/errors.js';
+import { UserError } from '../base/errors.js';
 import { isSpirv, traitsOf } from '../dialects/dialects.js';
 import { primitiveVerticesOf } from '../dialects/spirv/probe.js';
 import type { PipelineStage, Stage } from '../interface/module.js';
@@ -14,7 +13,7 @@ export interface ProbeFunction extends PipelineStage {
   readonly alone?: boolean;
 }
 
-/** The Metal runner does not tessellate, so records are copied by kernels and all else by vertex functions. */
+/** Records are copied by kernels, whose buffers can be read back and replaced, and all else by vertex functions. */
 function mslFunctions(each: PipelineStage, isFirst: boolean, next: Stage | undefined): ProbeFunction[] {
   const { entryPoint } = each;
   const [kernel, vertex] = [
@@ -34,8 +33,6 @@ export function functionsOf(pipeline: readonly PipelineStage[]): ProbeFunction[]
     if (before && skipsAStage(before, entryPoint)) {
       throw new UserError(`the ${parts[at]} stage cannot follow the ${parts[at - 1]} stage: name the one between them`);
     }
-    if (entryPoint.stage === 'mesh' && !BACKEND_TRAITS[traitsOf(entryPoint).home].stages.includes('mesh'))
-      throw new Unsupported('the Metal runner draws no meshes');
   }
   const starts =
     (stages[0] && traitsOf(stages[0].entryPoint).tessellatesInKernels) ||
@@ -51,7 +48,10 @@ export function functionsOf(pipeline: readonly PipelineStage[]): ProbeFunction[]
   );
 }
 
-/** Of a primitive that a geometry stage takes or a mesh stage makes, or of a patch. Only SPIR-V has such stages. */
+const MESH_CORNERS: Readonly<Record<string, number>> = { OutputPoints: 1, OutputLinesEXT: 2, OutputTrianglesEXT: 3 };
+
+/** Of a primitive that a geometry stage takes or a mesh stage makes, or of a patch. */
 export function verticesOf(fn: ProbeFunction | undefined): number | undefined {
-  return fn && isSpirv(fn.module) ? primitiveVerticesOf(fn.module.code, fn.entryPoint) : undefined;
+  if (fn && isSpirv(fn.module)) return primitiveVerticesOf(fn.module.code, fn.entryPoint);
+  return fn?.entryPoint.modes?.flatMap((mode) => MESH_CORNERS[mode] ?? [])[0];
 }

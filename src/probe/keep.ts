@@ -34,7 +34,7 @@ function wantedOf(
   const seen = row?.cells.find(({ measured }) => measured.source)?.measured;
   if (pass === 'blend') {
     if (seen?.blended === undefined) return undefined;
-    const interpolation = declaredInterpolation(input);
+    const interpolation = declaredInterpolation(input, seen.source?.end);
     const provoking = seen.interpolation === 'flat' ? Math.round(seen.blended) : (plan.corners[0]?.value ?? 0);
     return {
       value: interpolation === 'flat' ? provoking : Math.round(blend(plan.corners, interpolation)),

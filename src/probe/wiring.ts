@@ -54,9 +54,10 @@ export interface Row {
 const inElement = (element: number | undefined, { name }: Component): string =>
   element ? `[${element}].${name}` : name;
 
-/** Of a fragment input, with the default filled in. */
-export function declaredInterpolation({ leaf }: Component): Interpolation {
-  if (leaf && (leaf.attributes.rate === 'primitive' || mustBeFlat(leaf))) return 'flat';
+/** Of a fragment input, with the default filled in. In MSL only the output says that a value belongs to a primitive. */
+export function declaredInterpolation({ leaf }: Component, output: Component | undefined): Interpolation {
+  const isPerPrimitive = [leaf, output?.leaf].some((each) => each?.attributes.rate === 'primitive');
+  if (isPerPrimitive || (leaf && mustBeFlat(leaf))) return 'flat';
   return leaf?.attributes.interpolation ?? 'perspective';
 }
 
@@ -64,7 +65,7 @@ function faultOf({ boundary, input, element, source, interpolation, blended }: M
   if (!source) return 'dead';
   if (source.element !== element % boundary.writer.elements) return 'crossed';
   if (input.namesake && input.namesake !== source.end) return 'crossed';
-  return blended !== undefined && interpolation !== declaredInterpolation(input) ? 'misinterpolated' : null;
+  return blended !== undefined && interpolation !== declaredInterpolation(input, source.end) ? 'misinterpolated' : null;
 }
 
 export function cellOf({ backend, translator }: RunKey, measured: Measured): Cell {

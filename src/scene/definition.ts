@@ -4,7 +4,14 @@ import * as z from 'zod';
 import { STAGES } from '../interface/module.js';
 import { FORMATS } from '../job/formats.js';
 import { BACKENDS, type Backend } from '../job/runner.js';
-import { BLEND_FACTORS, BLEND_OPERATIONS, COMPARE_FUNCTIONS, STENCIL_OPERATIONS, TOPOLOGIES } from '../job/state.js';
+import {
+  BLEND_FACTORS,
+  BLEND_OPERATIONS,
+  COMPARE_FUNCTIONS,
+  SPACINGS,
+  STENCIL_OPERATIONS,
+  TOPOLOGIES,
+} from '../job/state.js';
 import { CAPTURED_BUILT_INS } from '../prepare/script.js';
 import { MAX_COMMANDS, MAX_IMAGE_EXTENT, MAX_TARGETS } from './limits.js';
 import { hint } from './place.js';
@@ -296,6 +303,15 @@ const draw = map({
   vertexBuffers: z.array(vertexBuffer).optional(),
   topology: may(z.enum(TOPOLOGIES), 'Default triangle-list, or patch-list with patchSize.'),
   patchSize: may(positive, 'Control points in a patch, for tessellation.'),
+  tessellation: may(
+    map({
+      spacing: may(z.enum(SPACINGS), 'Default equal.'),
+      winding: may(z.enum(['cw', 'ccw']), "Metal's tessellationOutputWindingOrder. Default cw."),
+    }),
+    "For tessellation in MSL, which does not state the tessellator's state.",
+  ),
+  workgroupSize: may(upToThree(positive), 'For an MSL mesh function, which does not state it. Default one thread.'),
+  taskWorkgroupSize: may(upToThree(positive), 'The same for an MSL object function.'),
   frontFace: may(z.enum(['ccw', 'cw']), 'As seen in the image. Default ccw.'),
   cullMode: may(z.enum(['none', 'front', 'back']), 'Default none.'),
   polygonMode: may(z.enum(['fill', 'line', 'point']), 'Default fill.'),

@@ -197,7 +197,17 @@ export function drawOf(
   place: Place,
 ): { readonly clears: readonly Transfer[]; readonly draw: ScriptDraw } {
   const { resources } = context;
-  const { viewport, depthRange, scissor, blendConstant, clipY, capture } = definition;
+  const {
+    viewport,
+    depthRange,
+    scissor,
+    blendConstant,
+    workgroupSize,
+    taskWorkgroupSize,
+    tessellation,
+    clipY,
+    capture,
+  } = definition;
   if (capture?.builtIns && capture.positionAttribute === undefined) {
     throw place.at('capture').error('needs a positionAttribute beside builtIns');
   }
@@ -226,6 +236,9 @@ export function drawOf(
     scissor: scissor && rectangleOf(scissor),
     blendConstant,
     clipY,
+    tessellation,
+    workgroupSize: workgroupSize && tripleOf(workgroupSize),
+    taskWorkgroupSize: taskWorkgroupSize && tripleOf(taskWorkgroupSize),
     capture,
     ...programOf(definition, context, place),
   };

@@ -74,7 +74,7 @@ const RULES: Readonly<Record<ShapeLanguage, LanguageRules>> = {
   hlsl: { ...SLANG, stages: GEOMETRY },
   slang: SLANG,
   wgsl: { io: 'attributes', stages: [], scalars: [], looseInputs: true, plainArrays: false },
-  msl: { io: 'attributes', stages: ['compute'], scalars: ['f16'], looseInputs: false, plainArrays: true },
+  msl: { io: 'attributes', stages: ['compute', 'mesh'], scalars: ['f16'], looseInputs: false, plainArrays: true },
 };
 
 const PIPELINES: readonly Stage[][] = [
@@ -88,12 +88,15 @@ const PIPELINES: readonly Stage[][] = [
 /** The plain one first. */
 export function pipelinesFor({ language, backend, repaired, stages: taken }: Profile): Stage[][] {
   const plain: Stage[] = ['vertex', 'fragment'];
+  const { tessellatesInKernels } = traitsOf(BACKEND_TRAITS[backend]);
+  const isKernel = (stage: Stage): boolean =>
+    stage === 'compute' || (tessellatesInKernels && stage === 'tessellation-control');
   const isPossible = (stage: Stage): boolean =>
     [...plain, ...RULES[language].stages].includes(stage) &&
     BACKEND_TRAITS[backend].stages.includes(stage) &&
     (taken?.includes(stage) ?? true) &&
     // Only our legalizer lines a kernel's records up.
-    (repaired || stage !== 'compute');
+    (repaired || !isKernel(stage));
   return [plain, ...PIPELINES.filter((stages) => stages.every(isPossible))];
 }
 

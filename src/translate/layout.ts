@@ -64,6 +64,8 @@ export interface Translated {
   readonly bindingMap?: readonly MappedBinding[];
   /** Where the code no longer states it. */
   readonly workgroupSize?: readonly [number, number, number];
+  /** MSL only: the code, as it was read back. */
+  readonly read?: PipelineStage;
 }
 
 /** WebGPU's default. */

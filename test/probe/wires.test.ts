@@ -215,9 +215,24 @@ describe('Vulkan', () => {
       frag: `${extension} layout(location = 0) in float a; layout(location = 2) noperspective in float b;
         layout(location = 4) perprimitiveEXT in float c; void main() {}`,
     });
-    const result = await probe(inputs, ['vulkan']);
-    expect(wires(result, 'fragment')).toEqual(expected);
+    const result = await probe(inputs, ['vulkan', 'metal']);
+    for (const backend of ['vulkan', 'metal']) expect(wires(result, 'fragment', backend)).toEqual(expected);
     expect(result.verdict).toBe('sound');
+  });
+
+  test.each([
+    ['triangle', ['b <- a perspective crossed', 'a <- b perspective crossed', 'c <- c flat']],
+    ['point', ['b <- a crossed', 'a <- b crossed', 'c <- c']],
+  ])('an MSL mesh with the topology %s, and its payload', async (topology, expected) => {
+    const metal = `struct Sent { uint x, y; }; struct Taken { uint y, x; };
+      struct V { float4 at [[position]]; float size [[point_size]]; float a [[user(locn0)]]; float b [[user(locn1)]]; };
+      struct P { float c; }; struct In { float b [[user(locn0)]]; float a [[user(locn1)]]; float c; };
+      [[object]] void os(object_data Sent* p [[payload]]) {}
+      [[mesh]] void ms(mesh<V, P, 9, 3, topology::${topology}>, const object_data Taken& p [[payload]]) {}
+      fragment float4 fs(In in [[stage_in]]) { return 0; }`;
+    const result = await probe(shaders({ metal }), ['metal']);
+    expect(wires(result, 'mesh')).toEqual(['y <- x crossed', 'x <- y crossed']);
+    expect(wires(result, 'fragment')).toEqual(expected);
   });
 
   describe("a task stage's payload", () => {

@@ -39,6 +39,8 @@ const BUILT_INS: Readonly<Partial<Record<Stage, Record<Direction, RegExp>>>> = {
   compute: { inputs: GRID, outputs: NONE },
 };
 
+const HANDLE = /^(sampler$|(texture|depth)([123]d|cube|_buffer))/;
+
 const TAKES_DERIVATIVES = /^(dfd[xy]|fwidth|sample|sample_compare|calculate_(un)?clamped_lod)$/;
 
 function lacks(what: string): never {
@@ -159,6 +161,7 @@ class Caller {
     ];
     for (; type.kind === 'array'; type = type.element) [access, count] = [`${access}[0]`, count * type.length];
     if (type.kind === 'pointer' && type.reference) lacks(`references in argument buffers, such as \`${syntax.name}\``);
+    if (type.kind === 'opaque' && !HANDLE.test(type.name)) lacks(`\`${type.name}\` in argument buffers`);
     const used = isMentioned(this.#analysis.unit, syntax);
     if (used && isNested(member)) lacks(`nested argument buffers, such as \`${syntax.name}\``);
     const element = `(*static_cast<${buffer}*>(buffer))${access}`;

@@ -32,6 +32,12 @@ export interface Entry {
 
 const STAGES = { vertex: 'vertex', fragment: 'fragment', kernel: 'compute', mesh: 'mesh', object: 'task' } as const;
 
+const MESH_MODES = new Map<string | undefined, string>([
+  ['point', 'OutputPoints'],
+  ['line', 'OutputLinesEXT'],
+  ['triangle', 'OutputTrianglesEXT'],
+]);
+
 export function inputRole(stage: Stage): AttributeUse {
   return stage === 'fragment' ? 'varying' : 'attribute';
 }
@@ -141,11 +147,13 @@ function payloadOf(parameters: readonly Candidate[], body: readonly Token[], mod
   return { name, span, unused, type: model.type(parameter.type.target(), 'data'), attributes: {} };
 }
 
-function modesOf(syntax: EntrySyntax, inputs: readonly Candidate[]): string[] {
+function modesOf(syntax: EntrySyntax, inputs: readonly Candidate[], mesh: MslOpaque | undefined): string[] {
+  const topology = MESH_MODES.get(mesh?.arguments[4]?.at(-1)?.text);
   const declarators = inputs.flatMap(({ syntax: input, type }) =>
     type.kind === 'struct' ? type.fields.map((field) => field.syntax) : input,
   );
   return [
+    ...(topology ? [topology] : []),
     ...syntax.attributes.map(({ name, arguments: [first] }) => (name === 'patch' && first ? first.text : name)),
     ...declarators.flatMap((each) => attributeOf(each, 'post_depth_coverage')?.name ?? []),
   ];
@@ -183,7 +191,7 @@ export function readEntry(syntax: EntrySyntax, unit: Unit, root: Environment, mo
     span: name,
     inputs: readInputs([...inputs], stage, body, model),
     payload: payloadOf(parameters, body, model),
-    modes: modesOf(syntax, [...inputs]),
+    modes: modesOf(syntax, [...inputs], mesh),
     outputs:
       mesh && meshParameter
         ? meshOutputs(mesh, meshParameter.syntax, model)

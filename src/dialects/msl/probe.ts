@@ -5,9 +5,10 @@ import type { Variable } from '../../interface/module.js';
 import { type ProbeBody, probeBindingOf, REPORT_BINDING, TABLE_BINDING } from '../../interface/probe.js';
 import type { SourceText } from '../../interface/source.js';
 import { applyEdits, block, type Range, removal, replacement } from '../text/edits.js';
-import { builtInLeaf, probeNames, probeStatements } from '../text/probe.js';
+import { builtInLeaf, type ProbeSyntax, probeNames, probeStatements } from '../text/probe.js';
 import { accessPath } from '../text/wrap.js';
 import { analyse } from './analyse.js';
+import { meshProbeStatements } from './mesh-probe.js';
 import { attributeOf, type Declarator, type EntrySyntax, type Unit } from './syntax.js';
 import { spell } from './tokens.js';
 import { SCALAR_NAMES } from './types.js';
@@ -40,10 +41,10 @@ export function writeMslProbe(source: SourceText, body: ProbeBody): string {
   const { fresh, table, report, out, index, pixel } = probeNames(source);
   const names = new Map<Variable, string>();
   const parameters = new Set<string>();
-  function keep(variable: Variable, declarator: Declarator, attribute?: string): void {
+  function keep(declarator: Declarator, attribute?: string): string {
     const name = declarator.name || fresh('given');
-    names.set(variable, name);
     parameters.add(attribute ? `${declarator.typeText} ${name} [[${attribute}]]` : declare(declarator, name, unit));
+    return name;
   }
   // A function that stands in for another kind can take none of that one's built-ins.
   const isOwnKind = body.stage === entryPoint.stage && body.stage !== 'compute';
@@ -53,12 +54,13 @@ export function writeMslProbe(source: SourceText, body: ProbeBody): string {
       ({ name, span }) => name === variable.name && span?.start === variable.span?.start,
     );
     const isRead = body.reads.some(({ leaf }) => leaf.variable === variable);
-    if (isOwnKind || isRead) keep(variable, origin(declared));
+    if (isOwnKind || isRead) names.set(variable, keep(origin(declared)));
   }
   for (const record of body.records) {
     const declared = entryPoint.records.find(({ binding }) => binding === record.binding);
     const binding = probeBindingOf(body.entryPoint, record);
-    keep(record.variable, origin(declared?.variable), binding === record.binding ? undefined : `buffer(${binding})`);
+    const attribute = binding === record.binding ? undefined : `buffer(${binding})`;
+    names.set(record.variable, keep(origin(declared?.variable), attribute));
   }
   function add(name: string, declaration: string): string {
     parameters.add(declaration);
@@ -69,21 +71,26 @@ export function writeMslProbe(source: SourceText, body: ProbeBody): string {
     const root = leaf && names.get(leaf.variable);
     return leaf && root ? accessPath(root, leaf) : add(name, `${type} ${name} [[${which}]]`);
   }
-  const statements = probeStatements(body, {
+  const spelling: ProbeSyntax = {
     table: () => add(table, `const device float* ${table} [[buffer(${TABLE_BINDING})]]`),
     report: () => add(report, `device float* ${report} [[buffer(${REPORT_BINDING})]]`),
     index: () => builtIn(body.stage === 'compute' ? 'thread_position_in_grid' : 'vertex_id', index, 'uint'),
     pixel: () => builtIn('position', pixel, 'float4'),
     variable: (variable, element) => (names.get(variable) ?? out) + (element === undefined ? '' : `[${element}]`),
     scalar: (scalar) => SCALAR_NAMES[scalar],
-  });
+  };
+  const isMeshing = body.stage === 'task' || body.stage === 'mesh';
+  const statements = isMeshing
+    ? meshProbeStatements(entry, body, { ...spelling, fresh, keep, add })
+    : probeStatements(body, spelling);
 
   const declared = entryPoint.outputs.length > 0 ? syntax.result.typeText : undefined;
-  // A vertex function that returned nothing would need a pipeline with rasterization off.
-  const result = body.stage === 'compute' ? undefined : (declared ?? (body.stage === 'vertex' ? 'float4' : undefined));
+  // A vertex function that returned nothing would draw nothing.
+  const result =
+    body.stage === 'compute' || isMeshing ? undefined : (declared ?? (body.stage === 'vertex' ? 'float4' : undefined));
   const lines = result ? [`${result} ${out} = {};`, ...statements, `return ${out};`] : statements;
   const hostName = attributeOf(syntax, 'host_name') ? `[[host_name(${JSON.stringify(syntax.hostName)})]] ` : '';
-  const keyword = body.stage === 'compute' ? 'kernel' : body.stage;
+  const keyword = body.stage === 'compute' ? 'kernel' : isMeshing ? `[[${syntax.keyword}]]` : body.stage;
   const header = `${hostName}${keyword} ${result ?? 'void'} ${syntax.name}(${[...parameters].join(', ')})`;
   const others = entries.flatMap((other) => (other === entry ? [] : (placeOf(unit, other.syntax) ?? [])));
   return applyEdits(source, [

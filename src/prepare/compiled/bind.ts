@@ -6,6 +6,7 @@ import { alignUp } from '../../base/numbers.js';
 import { traitsOf } from '../../dialects/dialects.js';
 import { rereadModule } from '../../dialects/read.js';
 import type { BindingMoves, ResourceVariable } from '../../interface/module.js';
+import { isTessellationBuffer } from '../../interface/tessellation.js';
 import type { Descriptor, Transfer } from '../../job/job.js';
 import { bindingAt } from '../../translate/layout.js';
 import { workgroupSizeOf } from '../../translate/specialize.js';
@@ -14,6 +15,7 @@ import { constantValues } from '../constants.js';
 import type { LoadedStage } from '../load.js';
 import type { ProgramContext } from '../program.js';
 import type { Bind, Script, ScriptDispatch, ScriptDraw } from '../script.js';
+import { lacksWorkgroupSize } from './load.js';
 import { type Match, type Matches, matchResources } from './match.js';
 
 type Command = ScriptDraw | ScriptDispatch;
@@ -45,7 +47,8 @@ function outputOf(stage: LoadedStage): Output | undefined {
   const { compiler, translation } = origin;
   const variables = entryPoint.resourceVariables
     .flatMap((each) => each.argumentMembers ?? each)
-    .filter(({ kind }) => kind !== 'push-constants' && kind !== 'threadgroup-memory');
+    .filter(({ kind }) => kind !== 'push-constants' && kind !== 'threadgroup-memory')
+    .filter(({ name }) => !isTessellationBuffer(name));
   const sources = original.entryPoint.resourceVariables;
   const own = variables.filter(({ name }) => name !== BUFFER_SIZES || sources.some((source) => source.name === name));
   const matches = matchResources(own, sources, {
@@ -244,7 +247,7 @@ export async function bindOutputs<C extends Command>(
           set,
           inArgumentBuffer,
           binding: moves.get(variable) ?? binding,
-          stage: stage.entryPoint.stage,
+          stage: stage.shader.stage,
           descriptors,
         };
       },
@@ -256,9 +259,10 @@ export async function bindOutputs<C extends Command>(
       pushConstants: pushConstantsFor(output, command, context.script),
     };
     const { original } = output;
-    if (given.kind === 'dispatch' && !given.workgroupSize && !traitsOf(stage.module).statesWorkgroupSize) {
+    const key = stage.entryPoint.stage === 'task' ? 'taskWorkgroupSize' : 'workgroupSize';
+    if (lacksWorkgroupSize(stage) && !(key in given && given[key as keyof C])) {
       const constants = constantValues(original.module, { ...given.constants, ...original.shader.constants });
-      command = { ...command, workgroupSize: await workgroupSizeOf({ ...original, constants }, context.compilers) };
+      command = { ...command, [key]: await workgroupSizeOf({ ...original, constants }, context.compilers) };
     }
   }
   return { command, stages, copies };

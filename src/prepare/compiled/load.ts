@@ -24,9 +24,15 @@ function counterpartOf(
   return constants.find((each) => id !== undefined && each.id === id) ?? (named.length === 1 ? named[0] : undefined);
 }
 
-function needsOriginal({ entryPoint }: LoadedStage, given: Constants): boolean {
-  const lacksSize = entryPoint.stage === 'compute' && !traitsOf(entryPoint).statesWorkgroupSize;
-  return lacksSize || entryPoint.resourceVariables.length + Object.keys(given).length > 0;
+/** Whether the output has lost the size of its source's workgroups. */
+export function lacksWorkgroupSize({ entryPoint, shader }: LoadedStage): boolean {
+  return ['compute', 'task', 'mesh'].includes(shader.stage ?? '') && !traitsOf(entryPoint).statesWorkgroupSize;
+}
+
+function needsOriginal(stage: LoadedStage, given: Constants): boolean {
+  const { entryPoint, shader } = stage;
+  const lacksModes = shader.stage?.startsWith('tessellation') && traitsOf(entryPoint).tessellatesInKernels;
+  return lacksWorkgroupSize(stage) || lacksModes || entryPoint.resourceVariables.length + Object.keys(given).length > 0;
 }
 
 export class OutputLoader {
@@ -101,15 +107,13 @@ export class OutputLoader {
 
   /** Our front end may refuse what the compiler takes. The output must then keep the source's numbers. */
   private async originalOf(
-    { entryPoint, shader: { origin } }: LoadedStage,
+    { shader: { origin, stage } }: LoadedStage,
     shader: ScriptShader,
     given: Constants,
   ): Promise<LoadedStage | undefined> {
     try {
       const stages = await this.read(shader, given);
-      return stages.find(
-        (each) => each.entryPoint.name === origin?.entryPoint && each.entryPoint.stage === entryPoint.stage,
-      );
+      return stages.find((each) => each.entryPoint.name === origin?.entryPoint && each.entryPoint.stage === stage);
     } catch (error) {
       if (error instanceof ShaderError || error instanceof Unsupported) return undefined;
       throw error;

@@ -67,6 +67,18 @@ function open(styles: readonly CodingStyle[]): Syntax {
       const signature = start('kernel', 'void', records, 'uint index [[thread_position_in_grid]]');
       return { ...common, signature, emit: ['records[v] = result;'], returns: false };
     }
+    if (stage === 'mesh') {
+      const signature = start('[[mesh]]', 'void', `mesh<${result}, void, 3, 1, topology::triangle> made`);
+      const emit = ['made.set_vertex(v, result);', 'made.set_index(v, v);'];
+      return {
+        ...common,
+        signature,
+        index: undefined,
+        opening: ['made.set_primitive_count(1);'],
+        emit,
+        returns: false,
+      };
+    }
     const stageIn = given && `${given} given [[stage_in]]`;
     if (stage === 'fragment') {
       return { ...common, signature: start(stage, result, stageIn), index: `int(${passing.inputPosition}.x)` };

@@ -4,24 +4,21 @@ import type { Compilers } from '../../compilers/compilers.js';
 import { STAGE_EXTENSIONS } from '../../compilers/language.js';
 import { isSpirv } from '../../dialects/dialects.js';
 import { tokenize } from '../../dialects/msl/tokens.js';
+import type { ExecutionModeUse } from '../../dialects/spirv/module.js';
 import { createNamer, wordsOf } from '../../dialects/text/names.js';
 import type { Stage, Variable } from '../../interface/module.js';
 import { openLayout, type StageShader } from '../layout.js';
 import { tablesOf } from '../msl/tables.js';
+import { TESSELLATION_FLAGS } from '../msl/tessellation.js';
 import { spirvAsMsl } from '../msl/translate.js';
 import { toSpirv, translate } from '../translate.js';
 import { describeOrigin, type Emitted } from './emitted.js';
 import { renamed } from './record-names.js';
 
-/** With these, the stages before tessellation are kernels, and all three pass their data through buffers. */
-const TESSELLATION: Readonly<Partial<Record<Stage, readonly string[]>>> = {
-  vertex: ['--msl-capture-output', '--msl-vertex-for-tessellation'],
-  'tessellation-control': ['--msl-multi-patch-workgroup'],
-  'tessellation-evaluation': ['--msl-raw-buffer-tese-input'],
-};
-
 export interface MslSetting {
   readonly tessellates: boolean;
+  /** The execution modes that both tessellation stages need. */
+  readonly modes: readonly ExecutionModeUse[];
   /** New names for varyings that pass through records. */
   readonly names: ReadonlyMap<Variable, string>;
   /** Further SPIRV-Cross arguments for a mesh stage or one around tessellation. */
@@ -35,9 +32,11 @@ async function emitStage(
 ): Promise<{ text: string; notes: string[] }> {
   const { module, entryPoint } = shader;
   const { stage, name, file } = entryPoint;
-  const own = setting.tessellates && TESSELLATION[stage];
+  const own = setting.tessellates && TESSELLATION_FLAGS[stage];
   if (own) {
-    const words = isSpirv(module) ? renamed(module.code, shader, setting.names) : await toSpirv(shader, compilers);
+    const words = isSpirv(module)
+      ? renamed(module.code, shader, setting.names, setting.modes)
+      : await toSpirv(shader, compilers);
     const flags = [
       '--msl-version',
       '20400',
@@ -57,7 +56,9 @@ async function emitStage(
   // SPIRV-Cross negates the Y of a mesh's positions, which the plan cannot.
   const { code, bindingMap = [] } =
     stage === 'mesh'
-      ? await spirvAsMsl(await toSpirv(shader, compilers), shader, layout, compilers, setting.flagsFor(stage))
+      ? await spirvAsMsl(await toSpirv(shader, compilers), shader, layout, compilers, {
+          flags: setting.flagsFor(stage),
+        })
       : await translate(shader, 'msl', layout, compilers);
   const notes = bindingMap.map(({ kind, binding, origin }) => {
     const indices = tablesOf(kind).map((table) => `[[${table}(${binding})]]`);

@@ -75,3 +75,22 @@ export function lowerWideExponent(old: Instruction, code: Builder): boolean {
   code.add(instruction(old.op, [set, number, value, clamped], old.type, old.id));
   return true;
 }
+
+const STRUCT_FORMS = new Map<number, number>([
+  [Glsl.Modf, Glsl.ModfStruct],
+  [Glsl.Frexp, Glsl.FrexpStruct],
+]);
+
+/** A second result that goes straight into a buffer becomes a store, which then leaves the padding of a `float3` alone. */
+export function lowerOutParameter(old: Instruction, code: Builder): boolean {
+  const { module } = code;
+  const [set, number, value, pointer] = old.operands;
+  const form = old.op === Op.ExtInst && module.importName(set) === GLSL_SET && STRUCT_FORMS.get(number);
+  if (!form) return false;
+  const { storage, pointee } = module.pointerOf(pointer);
+  if (storage !== StorageClass.Uniform && storage !== StorageClass.StorageBuffer) return false;
+  const both = extended(code, form, module.addGlobal(Op.TypeStruct, [old.type, pointee]), [value]);
+  code.store(pointer, code.extract(both, [1]));
+  code.takeOver(old.id, code.extract(both, [0]));
+  return true;
+}

@@ -5,6 +5,7 @@ import type { Compilers } from '../../compilers/compilers.js';
 import { readMsl } from '../../dialects/msl/read.js';
 import { reachableFunctions, usedVariables } from '../../dialects/spirv/calls.js';
 import { encodeModule } from '../../dialects/spirv/encode.js';
+import type { SpirvEntryPoint, SpirvModule } from '../../dialects/spirv/module.js';
 import { entryOf } from '../../dialects/spirv/stages.js';
 import type { EntryPoint, ShaderModule } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
@@ -14,11 +15,13 @@ import { isolate, removeDeadCode } from '../passes/isolate.js';
 import { confineLayouts } from '../passes/layouts.js';
 import { writePointSize } from '../passes/prologue.js';
 import { localSizeOf, specialize } from '../passes/specialize.js';
+import { declareWorkgroupSize, gatherBuiltIns } from './mesh.js';
 import {
   escapeNames,
   initializeWorkgroup,
   lowerGlobalAtomic,
   lowerOrderedInequality,
+  lowerOutParameter,
   lowerWideExponent,
 } from './passes.js';
 import { lowerSample } from './samples.js';
@@ -54,12 +57,19 @@ function withAccessOf({ resources }: EntryPoint, bound: MappedBinding): MappedBi
   return { ...bound, access: texture?.access ?? 'read' };
 }
 
+/** What a caller adds to the usual translation. */
+export interface Variation {
+  readonly flags?: readonly string[];
+  editModule?(module: SpirvModule, entry: SpirvEntryPoint): void;
+  editText?(text: string): string;
+}
+
 export async function spirvAsMsl(
   words: Uint32Array,
   { entryPoint: source, constants }: StageShader,
   layout: Layout,
   compilers: Compilers,
-  moreFlags: readonly string[] = [],
+  { flags: moreFlags = [], editModule, editText = (text) => text }: Variation = {},
 ): Promise<Translated> {
   const { file, stage } = source;
   // Fixed here, since a function constant can size neither an array nor a threadgroup.
@@ -82,10 +92,15 @@ export async function spirvAsMsl(
       lowerOrderedInequality(old, code) ||
       lowerGlobalAtomic(old, code) ||
       lowerWideExponent(old, code) ||
+      lowerOutParameter(old, code) ||
       lowerSample(old, code),
   );
+  if (stage === 'mesh') gatherBuiltIns(module, entry);
   confineLayouts(module);
   removeDeadCode(module, entry);
+  const workgroupSize = localSizeOf(module, { name: entry.name, stage });
+  if (stage === 'mesh' && workgroupSize) declareWorkgroupSize(module, workgroupSize);
+  editModule?.(module, entry);
   escapeNames(module);
 
   const isMeshing = stage === 'mesh' || stage === 'task';
@@ -105,7 +120,7 @@ export async function spirvAsMsl(
       file,
     );
     if (isMeshing) await checkMeshing(text, source);
-    msl = readMsl({ file: `the MSL made of ${file}`, text });
+    msl = readMsl({ file: `the MSL made of ${file}`, text: editText(text) });
   } catch (error) {
     if (!(error instanceof ShaderError)) throw error;
     throw new Unsupported(`${file} cannot be translated to MSL: ${error.reason}`);
@@ -118,7 +133,8 @@ export async function spirvAsMsl(
   return {
     code: msl.code,
     entryPoint: made.name,
+    read: { module: msl, entryPoint: made },
     bindingMap: bindings.map((binding) => withAccessOf(made, binding)),
-    workgroupSize: localSizeOf(module, { name: entry.name, stage }),
+    workgroupSize,
   };
 }

@@ -13,6 +13,12 @@ test('every MSL scene passes', async () => {
   expect(results.length).toBeGreaterThanOrEqual(12);
 });
 
+test("the tessellation, mesh and task scenes give Vulkan's picture", async () => {
+  const files = ['tessellation', 'mesh', 'task'].map((name) => packagePath(`scenes/vulkan/${name}.scene.yaml`));
+  const { results } = await runSuite(files, { backends: ['metal'], jobs: 1 });
+  expect(results).toMatchObject(files.map(() => ({ status: 'pass', message: '' })));
+});
+
 test('a resource that the scene leaves unbound is an error, which `rejected` does not excuse', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'unbound-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));

@@ -237,6 +237,11 @@ describe('what it lacks is a skip that names it', () => {
     ['template <class T> struct S : is_scalar<T> {}; kernel void run() {}', /no `is_scalar`/],
     ['kernel void run(uint lane [[thread_index_in_simdgroup]]) {}', /thread_index_in_simdgroup/],
     [
+      `template <class T> struct D; template <class T> struct D<device T*> { device T* p; };
+      struct Set { sampler s; D<device int*> d; }; kernel void run(constant Set& set [[buffer(0)]]) {}`,
+      /`D` in argument buffers/,
+    ],
+    [
       'int f(thread int& a) { return 1; } int f(device int& a) { return 2; } kernel void run() {}',
       /differ only in address space/,
     ],

@@ -186,6 +186,12 @@ describe('a kernel', () => {
     );
   });
 
+  test("leaves the padding alone where modf's second result goes into a buffer", async () => {
+    const text =
+      'layout(binding = 0) buffer B { vec3 v[2]; }; void main() { v[0] = modf(vec3(1.5, 2.25, 4) - v[0], v[1]); }';
+    expect(await computed(glsl('comp', text), 8)).toEqual([0.5, 0.25, 0, -1, 2, 3, 5, -1]);
+  });
+
   test('in WGSL builds and copies structs that have a layout', async () => {
     const content = `struct Cell { weight: f32, @align(16) code: u32, taps: array<f32, 2> }
       struct Grid { cells: array<Cell, 2> }
