@@ -7,6 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { readReport } from '../../dist/src/harness/merge.js';
 import { writeReport } from '../../dist/src/index.js';
+import { median } from './figures.js';
 
 const [RESULTS, TRIES] = [10_000, 7];
 
@@ -25,7 +26,7 @@ const file = join(folder, 'report.html');
 const browser = await chromium.launch({ executablePath });
 try {
   await writeReport({ ...run, results, planned: RESULTS }, 'html', file);
-  const times = [];
+  const [times, work] = [[], []];
   for (let left = TRIES; left > 0; left--) {
     const page = await browser.newPage();
     // From the start of navigation to the frame after the one that shows the table.
@@ -34,14 +35,17 @@ try {
         addEventListener('load', () => requestAnimationFrame(() => setTimeout(() => done(performance.now())))),
       );
     });
+    const session = await page.context().newCDPSession(page);
+    await session.send('Performance.enable');
     await page.goto(pathToFileURL(file).href);
     times.push(Math.round(await page.evaluate(() => window.opened)));
+    const { metrics } = await session.send('Performance.getMetrics');
+    work.push(Math.round(1000 * metrics.find(({ name }) => name === 'ProcessTime').value));
     await page.close();
   }
-  times.sort((a, b) => a - b);
   const faults = results.filter(({ fault }) => fault).length;
   console.log(`${RESULTS} results, ${faults} faults, ${(statSync(file).size / 1e6).toFixed(1)} MB`);
-  console.log(`opens in ${times[TRIES >> 1]} ms (median; ${times[0]} to ${times.at(-1)})`);
+  console.log(`opens in ${median(times)} ms, with ${median(work)} ms of the page's processor time (medians)`);
 } finally {
   await browser.close();
   rmSync(folder, { recursive: true });

@@ -75,7 +75,9 @@ export async function diagnosticsOf(
   );
   try {
     const own = told.length > 0 || program.unread.length > 0 ? told : checked(program, script, context.backend);
-    return [...(await ofCompilersInput(program, script, context)), ...own].map(withDisplayPaths);
+    const given = await ofCompilersInput(program, script, context);
+    const isNew = ({ message }: Diagnostic): boolean => !given.some((each) => each.message === message);
+    return [...given, ...own.filter(isNew)].map(withDisplayPaths);
   } catch (error) {
     // Such as a constant that does not fit, of which the verdict has told.
     if (error instanceof UserError) return told.map(withDisplayPaths);

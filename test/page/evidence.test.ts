@@ -133,9 +133,9 @@ describe('pixels', () => {
     expect(await page.textContent('h3.bad')).toMatch(/^2 more expectations failed/);
   });
 
-  test('a picture of one row can be seen, and a click pins a pixel', async () => {
+  test('a picture of one row can be seen, and a click or a tap pins a pixel', async () => {
     const files = { 'row.scene.yaml': scene('r8unorm', '256, 1', '7', 'color: [8], rect: [0, 0, 128, 1]') };
-    const page = await visit(await pageFor(files, ['--backend', 'vulkan']));
+    const page = await visit(await pageFor(files, ['--backend', 'vulkan']), { hasTouch: true });
     const stage = page.locator('.stage').first();
     const { width, height } = await stage.boundingBox();
     expect(Math.min(height / 24, width / 512)).toBeGreaterThan(1);
@@ -147,5 +147,8 @@ describe('pixels', () => {
     await page.keyboard.press('Escape');
     await stage.hover(over(30));
     expect(await read()).toBe('pixel (30, 0) This pixel is wrong.');
+    await stage.tap(over(100));
+    await stage.hover(over(20));
+    expect(await read()).toBe('pixel (100, 0) This pixel is wrong.');
   });
 });

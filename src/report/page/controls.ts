@@ -29,8 +29,8 @@ export class Controls {
       find,
       this.#verdicts(),
       h('div', {}, this.#only('Faults only', 'faults'), several && this.#only('Disagreements only', 'split')),
-      several && this.#devices(),
       this.#clear(find),
+      several && this.#devices(),
     );
     this.#causes();
   }
