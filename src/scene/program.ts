@@ -1,5 +1,5 @@
 // What draws and dispatches share: shaders, constants and bindings.
-import { messageOf, Unsupported } from '../base/errors.js';
+import { messageOf, OtherBackend } from '../base/errors.js';
 import { languageOf, parseShaderArgument } from '../compilers/language.js';
 import { type CompilerUnderTest, DEFAULT_COMPILER } from '../compilers/under-test.js';
 import type { Descriptor } from '../job/job.js';
@@ -148,7 +148,7 @@ export function programOf(definition: ProgramDefinition, context: StepContext, p
     ? [shaders, place.at('shaders')]
     : [shaders[backend], place.at('shaders', backend)];
   if (Object.keys(shaders).length === 0) throw at.error('names no shaders');
-  if (!list) throw new Unsupported(`the scene has no shaders for ${backend}`);
+  if (!list) throw new OtherBackend(`the scene has no shaders for ${backend}`);
   const defines = { ...scene.defines, ...definition.defines };
   const includePaths = [...(definition.includePaths ?? []), ...(scene.includePaths ?? [])];
   const pushed = pushConstants && bufferContents(pushConstants, place.at('pushConstants'), resources.useFile);
