@@ -147,7 +147,8 @@ describe('pixels', () => {
     await page.keyboard.press('Escape');
     await stage.hover(over(30));
     expect(await read()).toBe('pixel (30, 0) This pixel is wrong.');
-    await stage.tap(over(100));
+    // Playwright cannot tap in Mozilla's own Firefox.
+    await stage[process.env.FIREFOX ? 'click' : 'tap'](over(100));
     await stage.hover(over(20));
     expect(await read()).toBe('pixel (100, 0) This pixel is wrong.');
   });

@@ -50,7 +50,7 @@ export const scenesOf = (page) => page.locator('.matrix tbody th > span').allTex
 
 /** What the screen shows at a fraction of the way across an element. */
 export async function colourAt(locator, fraction) {
-  const { data, info } = await sharp(await locator.screenshot())
+  const { data, info } = await sharp(await locator.screenshot({ caret: 'initial' }))
     .removeAlpha()
     .raw()
     .toBuffer({ resolveWithObject: true });
