@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createCompilers } from '../../src/compilers/create.js';
-import { check, reflect } from '../../src/index.js';
+import { check, probe, reflect } from '../../src/index.js';
 import { isError } from '../../src/interface/diagnostic.js';
 import { legalizePipeline } from '../../src/legalize/legalize.js';
 import { prepareJob } from '../../src/prepare/job.js';
@@ -309,4 +309,13 @@ test("legalize repairs what a scene's state calls for, and gives each of several
     ['out/two.scene.yaml-step-1/a.metal', true, true],
     ['out/two.scene.yaml-step-2/a.metal', true, false],
   ]);
+});
+
+test('one struct with a point size serves both MSL stages, on the stand-in too', async () => {
+  const shaders = msl(`#include <metal_stdlib>
+    struct Dot { float4 clip [[position]]; float size [[point_size]]; float tint; };
+    vertex Dot vs() { return {}; }
+    fragment float4 fs(Dot dot [[stage_in]]) { return dot.tint; }`);
+  const { wires } = await probe(shaders, { backends: ['metal'] });
+  expect(wires.find(({ input }) => input === 'tint')).toMatchObject({ from: 'tint', fault: null });
 });

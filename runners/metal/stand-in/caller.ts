@@ -33,7 +33,7 @@ const BUILT_INS: Readonly<Partial<Record<Stage, Record<Direction, RegExp>>>> = {
   task: { inputs: GRID, outputs: NONE },
   mesh: { inputs: GRID, outputs: /^(position|point_size|clip_distance|primitive_id|primitive_culled)$/ },
   fragment: {
-    inputs: /^(position|front_facing|point_coord|primitive_id|sample_id|sample_mask)$/,
+    inputs: /^(position|point_size|front_facing|point_coord|primitive_id|sample_id|sample_mask)$/,
     outputs: /^(depth|stencil|sample_mask)$/,
   },
   compute: { inputs: GRID, outputs: NONE },
