@@ -14,7 +14,7 @@ const put = scratchFolder();
 const SKIPS: Record<Backend, Record<string, RegExp>> = {
   vulkan: {},
   dawn: { 'stages.amber': /tessellation/, 'texels.amber': /texel buffer|subgroup/i },
-  metal: { 'stages.amber': /tessellation/, 'texels.amber': /subgroup/i },
+  metal: { 'stages.amber': /geometry/, 'texels.amber': /subgroup/i },
 };
 
 function open(backend: Backend) {

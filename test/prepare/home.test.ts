@@ -12,11 +12,9 @@ const compilers = createCompilers({ cache: true });
 async function listingOf(text, drawsPoints = false) {
   const module = readWgsl({ file: 'a.wgsl', text });
   const [entryPoint] = module.entryPoints;
-  const words = adaptToVulkan(
-    await wgslAsSpirv({ module, entryPoint, constants: [] }, compilers),
-    entryPoint,
-    drawsPoints,
-  );
+  const words = adaptToVulkan(await wgslAsSpirv({ module, entryPoint, constants: [] }, compilers), entryPoint, {
+    points: drawsPoints,
+  });
   expect(await compilers.validate(words)).toBeNull();
   return compilers.disassemble(words);
 }
