@@ -86,16 +86,10 @@ export async function prepareJob(script: Script, { backend, device, compilers }:
   const records = new RecordBuffers();
   const vertexInputs = new VertexInputs(script, context.addBuffer);
   for (const [index, command] of script.commands.entries()) {
-    const { stages, failures: unloaded } = loads[index] ?? NO_STAGES;
+    const { stages, failures: unloaded, partial } = loads[index] ?? NO_STAGES;
     const recordLinks: RecordLink[] = [];
     if (isProgram(command))
-      programs.push({
-        command: index,
-        given: command,
-        stages,
-        unread: unloaded.length > 0 ? command.shaders : [],
-        recordLinks,
-      });
+      programs.push({ command: index, given: command, stages, unread: [], recordLinks, ...partial });
     failures.push(...unloaded);
     if (unloaded.length > 0) continue;
     try {

@@ -4,7 +4,7 @@ import { UserError } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { traitsOf } from '../dialects/dialects.js';
 import type { Backend } from '../job/runner.js';
-import { partOf } from '../targets/order.js';
+import { inPipelineOrder, partOf } from '../targets/order.js';
 import { CompilerUnderTestError, OutputLoader } from './compiled/load.js';
 import { type Failure, failureOf } from './failure.js';
 import { createLoader, type LoadedStage, pipelineOf, theOne } from './load.js';
@@ -13,6 +13,8 @@ import type { ScriptDispatch, ScriptDraw, ScriptShader } from './script.js';
 export interface LoadedCommand {
   readonly stages: readonly LoadedStage[];
   readonly failures: readonly Failure[];
+  /** Beside failures: the stages that could be read, and the shaders that could not. */
+  readonly partial?: { readonly stages: readonly LoadedStage[]; readonly unread: readonly ScriptShader[] };
 }
 
 type ShaderUse = Pick<ScriptDraw | ScriptDispatch, 'kind' | 'shaders' | 'constants'>;
@@ -62,19 +64,22 @@ export function createStageLoader(backend: Backend, compilers: Compilers): Stage
     );
     const errors = settled.flatMap((each): unknown[] => (each.status === 'rejected' ? [each.reason] : []));
     const tested = errors.filter((error) => error instanceof CompilerUnderTestError);
+    const read = settled.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
+    const partial = {
+      stages: inPipelineOrder(read),
+      unread: shaders.filter((_, at) => settled[at]?.status === 'rejected'),
+    };
     if (tested.length > 0)
-      return { stages: [], failures: tested.map(({ cause }) => failureOf(cause, index, 'compiler-under-test')) };
+      return {
+        stages: [],
+        partial,
+        failures: tested.map(({ cause }) => failureOf(cause, index, 'compiler-under-test')),
+      };
     try {
       if (errors.length > 0) throw errors[0];
-      return {
-        stages: stagesFor(
-          kind,
-          settled.flatMap((each) => (each.status === 'fulfilled' ? each.value : [])),
-        ),
-        failures: [],
-      };
+      return { stages: stagesFor(kind, read), failures: [] };
     } catch (error) {
-      return { stages: [], failures: [failureOf(error, index)] };
+      return { stages: [], partial, failures: [failureOf(error, index)] };
     }
   }
 

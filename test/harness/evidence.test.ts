@@ -76,3 +76,12 @@ RUN p 1 1 1
   expect(stdout).toMatch(/error\[compile-failed\].*\n +--> a\.amber:4:1\n +4 \| void main\(\) \{ nonsense; \}/);
   expect(JSON.parse(readFileSync(at('run.json'), 'utf8')).results[0].unread).toMatchObject([{ firstLine: 3 }]);
 });
+
+test('beside a shader that does not compile, the other stage is still shown', async () => {
+  const broken = fragment('layout(location = 0) in flot corrected;');
+  expect(await resultOf([draw(broken), WRONG])).toMatchObject({
+    diagnostics: [{ code: 'compile-failed', file: 'a.frag', line: 2 }],
+    shaders: [{ stage: 'vertex', outcome: 'refused' }],
+    unread: [{ file: 'a.frag', source: broken.source }],
+  });
+});

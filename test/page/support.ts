@@ -25,12 +25,14 @@ afterAll(() => browser?.close());
 export async function visit(file, { hash = '', ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1400, height: 1000 }, ...options });
   const [url, troubles] = [pathToFileURL(file).href, []];
-  page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()));
+  // For a screenshot in Firefox, Playwright adds a style sheet, which the page rightly blocks.
+  const isDrivers = (text) => process.env.FIREFOX && text.includes('blocked an inline style (style-src-elem)');
+  page.on('console', (each) => each.type() === 'error' && troubles.push(each.text()));
   page.on('pageerror', (error) => troubles.push(error.message));
   page.on('request', (request) => request.url().startsWith(url) || troubles.push(request.url()));
   onTestFinished(async () => {
     await page.close();
-    expect(troubles).toEqual([]);
+    expect(troubles.filter((text) => !isDrivers(text))).toEqual([]);
   });
   await page.goto(url + hash);
   return page;
@@ -50,7 +52,7 @@ export const scenesOf = (page) => page.locator('.matrix tbody th > span').allTex
 
 /** What the screen shows at a fraction of the way across an element. */
 export async function colourAt(locator, fraction) {
-  const { data, info } = await sharp(await locator.screenshot({ caret: 'initial' }))
+  const { data, info } = await sharp(await locator.screenshot())
     .removeAlpha()
     .raw()
     .toBuffer({ resolveWithObject: true });
