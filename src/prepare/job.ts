@@ -5,7 +5,7 @@ import type { Compilers } from '../compilers/compilers.js';
 import type { BufferRole } from '../interface/tessellation.js';
 import type { Command, JobBuffer, JobShader } from '../job/job.js';
 import type { Backend, DeviceReport } from '../job/runner.js';
-import { bufferOf } from '../targets/order.js';
+import { bufferOf, partOf } from '../targets/order.js';
 import type { RecordEnd, RecordLink } from '../targets/records.js';
 import { checkDeclared } from './constants.js';
 import { type Failure, failureOf } from './failure.js';
@@ -114,7 +114,10 @@ export async function prepareJob(script: Script, { backend, device, compilers }:
         commands.push(...bound.copies, prepared);
         origins.push(...bound.copies.map(() => index));
         for (const { entryPoint, module, source } of stages) {
-          const ran = shaders[prepared.stages.find(({ stage }) => stage === entryPoint.stage)?.shader ?? -1]?.code;
+          const ran =
+            shaders[
+              prepared.stages.find(({ stage }) => [entryPoint.stage, partOf(entryPoint)].includes(stage))?.shader ?? -1
+            ]?.code;
           if (ran) traces.push({ command: index, entryPoint, source: source?.text ?? module.code, ran });
         }
       }
