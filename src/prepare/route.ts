@@ -1,5 +1,6 @@
 // Brings a program's stages into the backend's language, and binds what each translation asks for.
 import { BACKEND_TRAITS } from '../backends/backends.js';
+import { WeakMemo } from '../base/collections.js';
 import { required } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { DIALECT_TRAITS } from '../dialects/dialects.js';
@@ -24,6 +25,7 @@ import {
   type Layout,
   type MappedBinding,
   type StageShader,
+  type Translated,
 } from '../translate/layout.js';
 import { translate } from '../translate/translate.js';
 import { type Tessellator, tessellationOf } from './tessellation.js';
@@ -112,6 +114,17 @@ function descriptorsFor(
   return add('buffer sizes', new Uint8Array(sizes.buffer));
 }
 
+/** Commands that bind a stage alike share its translation. `next` is the first binding that it left free. */
+const translations = new WeakMemo<Promise<{ readonly made: Translated; readonly next: number }>>();
+
+/** A buffer's id only tells which descriptors share one, so each is numbered by its first use. */
+function keyOf(layout: Layout, others: unknown): string {
+  const ids = layout.bindings.flatMap(({ descriptors }) => descriptors.map(({ buffer }) => buffer?.id));
+  return JSON.stringify([layout, others], (name, value) =>
+    name === 'buffer' && value ? { ...value, id: ids.indexOf(value.id) } : value,
+  );
+}
+
 /** A stage in the backend's own language goes through untouched. The caller has already dealt with `clipY`. */
 export async function route(program: BoundProgram, context: RouteContext): Promise<Routed> {
   const { dialect } = BACKEND_TRAITS[context.backend];
@@ -134,6 +147,15 @@ export async function route(program: BoundProgram, context: RouteContext): Promi
 
   const programOf = (shader: StageShader): BoundProgram => ({ ...program, bindings: usedBy([shader]) });
   const layoutFor = (shader: StageShader): Layout => ({ ...layoutOf(programOf(shader), context), place });
+  async function translateOnce(shader: StageShader): Promise<Translated> {
+    const layout = layoutFor(shader);
+    const key = keyOf(layout, [dialect, shader.constants, next, taken.map(({ set, binding }) => [set, binding])]);
+    const known = await translations.get(shader.entryPoint, key, async () => {
+      return { made: await translate(shader, dialect, layout, context.compilers), next };
+    });
+    next = known.next;
+    return known.made;
+  }
   const { tessellator } = program;
   const foreign = program.stages.filter((stage) => !numbered.includes(stage));
   const kernels =
@@ -165,7 +187,7 @@ export async function route(program: BoundProgram, context: RouteContext): Promi
       continue;
     }
     const own = programOf(shader);
-    const made = kernels?.get(shader) ?? (await translate(shader, dialect, layoutFor(shader), context.compilers));
+    const made = kernels?.get(shader) ?? (await translateOnce(shader));
     if (made.read) functions.set(stage, made.read.entryPoint);
     const index = context.addShader({ label: module.file, code: made.code, translated: true });
     stages.push({

@@ -162,6 +162,27 @@ describe('the built-ins of a vertex stage', () => {
   });
 });
 
+test.each([
+  [
+    'an array of buffers',
+    'a.comp',
+    'layout(binding = 1) buffer B { float v[]; } b[2]; void main() { b[0].v[1] = b[1].v[2] + b[1].v.length(); }',
+  ],
+  [
+    'names that it escapes',
+    'a.comp',
+    'layout(binding = 1) buffer _1_2 { vec4 _m0; } _35; layout(binding = 0) uniform _3_4 { vec4 _m0; } _40; void main() { _35._m0 = _40._m0; }',
+  ],
+  [
+    'a read past an array, at which the stand-in stops',
+    'a.vert',
+    'layout(binding = 0) uniform U { vec4 corners[4]; }; void main() { gl_Position = corners[gl_VertexIndex]; }',
+  ],
+])('SPIRV-Cross is not accused for %s', async (_, file, body) => {
+  const result = await examine(file, glsl(body), { backend: 'metal', compiler: builtInCompiler('spirv-cross') });
+  expect(result).toMatchObject({ verdict: 'same' });
+});
+
 test("an archive's vertex format is the one that is fed", async () => {
   const source = glsl(`${VERTEX} void main() { gl_Position = PICK(p, vec4(p.xy, 0, 1)); }`);
   const state = { attributes: [{ location: 1, format: 'rg8snorm' }] };

@@ -3,7 +3,7 @@
 import { range } from '../../base/collections.js';
 import { Rejected, required, Unsupported } from '../../base/errors.js';
 import { alignUp } from '../../base/numbers.js';
-import { traitsOf } from '../../dialects/dialects.js';
+import { isSpirv, traitsOf } from '../../dialects/dialects.js';
 import { rereadModule } from '../../dialects/read.js';
 import type { BindingMoves, ResourceVariable } from '../../interface/module.js';
 import { isTessellationBuffer } from '../../interface/tessellation.js';
@@ -91,7 +91,9 @@ class OutputBinder {
       } else if (descriptors)
         bound.set(
           variable,
-          descriptors.map((each) => this.converted(each, variable, match)),
+          descriptors
+            .filter((_, at) => at === (match.element ?? at))
+            .map((each) => this.converted(each, variable, match)),
         );
     }
     for (const table of variables.filter((each) => each.name === BUFFER_SIZES && !matches.has(each))) {
@@ -172,8 +174,12 @@ function movesOf(
   for (const [variable, { source, part }] of matches) {
     const holder = `${source.set} ${source.binding} ${variable.kind} ${part}`;
     let { binding = 0 } = variable;
-    if ((holders.get(keyOf(variable, binding)) ?? holder) !== holder) {
-      const rival = own.get(keyOf(variable, binding));
+    const rival = own.get(keyOf(variable, binding));
+    const beside = rival && matches.get(rival)?.source;
+    // Vulkan lets an image and a sampler share a binding, so a compiler may leave them so.
+    const sharesRightly =
+      isSpirv(stage.module) && beside !== source && beside?.set === source.set && beside?.binding === source.binding;
+    if (!sharesRightly && (holders.get(keyOf(variable, binding)) ?? holder) !== holder) {
       if (rival && original.language !== 'hlsl' && original.language !== 'slang') {
         throw new Rejected(
           `${compiler} gives \`${rival.name}\` and \`${variable.name}\` of ${original.module.file} one binding, ${binding}`,

@@ -13,6 +13,8 @@ import { formerNames, sourceName } from './names.js';
 export interface Match {
   readonly source: ResourceVariable;
   readonly part: 'whole' | 'image' | 'sampler';
+  /** Where it is one element of the source's array. */
+  readonly element?: number;
 }
 
 export type Matches = ReadonlyMap<ResourceVariable, Match>;
@@ -144,8 +146,7 @@ export interface Matching extends Pick<Translation, 'numbering'> {
   readonly namesRegisters: boolean;
 }
 
-/** `sources` are in the order of their bindings. An output whose source is in doubt is left out. */
-export function matchResources(
+function matchWhole(
   outputs: readonly ResourceVariable[],
   sources: readonly ResourceVariable[],
   { numbering, hasSets, namesRegisters }: Matching,
@@ -172,4 +173,38 @@ export function matchResources(
     if (matches.size === outputs.length) return matches;
   }
   return by(by(named, byId), isAlike);
+}
+
+/** MSL has no array of buffers, so SPIRV-Cross declares `name_0`, `name_1` and so on. */
+function elementOf(output: ResourceVariable, sources: readonly ResourceVariable[]): Match | undefined {
+  const [, base, digits] = /^(.+)_(\d+)$/.exec(output.name) ?? [];
+  const source = sources.find(
+    ({ name, id, count = 0 }) => Number(digits) < count && (base === name || base === `_${id}`),
+  );
+  const isBuffer = ({ kind }: ResourceVariable): boolean => kind === 'uniform-buffer' || kind === 'storage-buffer';
+  const isSplit = source && isBuffer(source) && isBuffer(output) && output.count === undefined;
+  return isSplit && !sources.some(({ name }) => name === output.name)
+    ? { source, part: 'whole', element: Number(digits) }
+    : undefined;
+}
+
+/** `sources` are in the order of their bindings. An output whose source is in doubt is left out. */
+export function matchResources(
+  outputs: readonly ResourceVariable[],
+  sources: readonly ResourceVariable[],
+  matching: Matching,
+): Matches {
+  const elements = new Map(
+    outputs.flatMap((output): [ResourceVariable, Match][] => {
+      const match = matching.hasSets ? undefined : elementOf(output, sources);
+      return match ? [[output, match]] : [];
+    }),
+  );
+  const split = new Set(Array.from(elements.values(), ({ source }) => source));
+  const whole = matchWhole(
+    outputs.filter((output) => !elements.has(output)),
+    sources.filter((source) => !split.has(source)),
+    matching,
+  );
+  return new Map([...whole, ...elements]);
 }
