@@ -71,6 +71,11 @@ describe('a wrong value is still seen', () => {
   });
 });
 
+test('a barrier that some invocations miss spoils the trial', async () => {
+  const { reason } = await examine('a.comp', kernel('if (i > 3) return; barrier();'));
+  expect(reason).toBe('every trial has a barrier that only some invocations reach');
+});
+
 describe('agreement is inconclusive for', () => {
   const alone = (statements) => glsl(`${INPUTS} void main() { ${statements} }`);
 

@@ -11,11 +11,19 @@ import { scalarsIn } from '../fixture/cells.js';
 import type { Fixture } from '../fixture/fixture.js';
 import { imageTypeOf, type Path, pathOf } from '../paths.js';
 import { runtimeLengthOf } from './bounds.js';
-import { type ControlEditor, converted, finish, isFloating, partsOf, reissue, scalarIn, when } from './editor.js';
+import {
+  type ControlEditor,
+  converted,
+  finish,
+  isFloating,
+  partsOf,
+  reissue,
+  SCOPE,
+  scalarIn,
+  when,
+} from './editor.js';
 import { axesOf } from './images.js';
-import { ENTRY, POISON_OPERAND, POISON_RESULT, type Site, WORDS } from './settings.js';
-
-type Access = Exclude<Site, { kind: 'device' }>;
+import { type Access, ENTRY, POISON_OPERAND, POISON_RESULT, WORDS } from './settings.js';
 
 /** Scalars. A larger value is taken to differ in each invocation. */
 const MOST_FINGERPRINTED = 64;
@@ -115,6 +123,11 @@ export function logAccesses(editor: ControlEditor, functions: readonly SpirvFunc
     });
     return undefined;
   });
+
+  if (all.some(({ op, operands }) => op === Op.ControlBarrier && fixedIndex(module, operands[0]) === SCOPE.workgroup)) {
+    const site = module.uint(sites.push({ kind: 'end' }) - 1);
+    editor.epilogue.push((code) => code.call(log, [site, module.uint(0), module.uint(0)]));
+  }
 
   /** In scalars or texels from the start of the variable. */
   function addressOf(

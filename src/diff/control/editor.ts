@@ -119,8 +119,9 @@ export function when(code: Builder, condition: Id, write: () => void): void {
 export class ControlEditor {
   readonly module: SpirvModule;
   readonly entry: SpirvEntryPoint;
-  /** Each runs before the source's entry point. */
+  /** These run before the source's entry point, and after it. */
   readonly prologue: ((code: Builder) => void)[] = [];
+  readonly epilogue: ((code: Builder) => void)[] = [];
   readonly #buffer: Id;
   readonly #settings = new Map<number, Id>();
   readonly #choosers = new Map<Id, Id>();
@@ -283,6 +284,7 @@ export class ControlEditor {
       }
       code.call(rest);
       code.call(inner);
+      for (const write of this.epilogue) write(code);
       this.report(code);
       return undefined;
     });

@@ -50,8 +50,8 @@ const COORDINATE: Inexactness = { relative: SMALL, absolute: 5e-4 };
 /** Vertices snap to a sixteenth of a pixel on some devices. */
 const POSITION: Inexactness = { absolute: 8e-3 };
 const LEVEL = 0.4;
-/** Derivatives are undefined where neighbouring fragments may have taken another branch. */
-const ANY_LEVEL = 16;
+/** For a cube, where drivers differ most, and where neighbouring fragments may have taken another branch. */
+const ANY_LEVEL = 12;
 
 /** Where terms can cancel, the error goes on the operands. */
 type Rule = { readonly operands?: Inexactness; readonly result?: Inexactness };
@@ -194,6 +194,17 @@ class Noise {
     return this.#shift(code, reissue(code, old), amount);
   }
 
+  /** A change to a level of detail. A vague one is mostly small, so that each level is tried, and at times huge. */
+  #levels(code: Builder, isVague: boolean): Id {
+    const module = this.#module;
+    const sign = this.editor.setting(code, WORDS.noiseScale, 'f32');
+    if (!isVague) return apply(code, Op.FMul, sign, module.float(LEVEL));
+    const draw = this.#draw(code, module.vectorType('f32'));
+    const square = apply(code, Op.FMul, draw, draw);
+    const fifth = apply(code, Op.FMul, draw, apply(code, Op.FMul, square, square));
+    return apply(code, Op.FMul, fifth, module.float(ANY_LEVEL));
+  }
+
   #sample(code: Builder, old: Instruction, maskAt: number): Id {
     const module = this.#module;
     const operands = [...old.operands];
@@ -203,22 +214,22 @@ class Noise {
     nudgeAt(1, COORDINATE);
     if (maskAt === 3 && old.op !== Op.ImageGather) nudgeAt(2, APPROXIMATE);
     nudgeAt(operandIndex(old, IMAGE_OPERAND.Lod), { absolute: 1 / 8 });
-    const isCube = imageTypeOf(module, old.operands[0]).dim === Dim.Cube;
-    const level = isCube ? 2 * LEVEL : LEVEL;
-    const scale = (amount: number): Id =>
-      apply(code, Op.FMul, this.editor.setting(code, WORDS.noiseScale, 'f32'), module.float(amount));
+    const isVague = imageTypeOf(module, old.operands[0]).dim === Dim.Cube;
     const gradient = operandIndex(old, IMAGE_OPERAND.Grad);
     for (const at of gradient ? [gradient, gradient + 1] : []) {
       const [own = 0, type] = [operands[at], module.typeOf(operands[at] ?? 0)];
       const factor = converted(
         code,
-        extended(code, Glsl.Exp2, module.vectorType('f32'), [scale(level)]),
+        extended(code, Glsl.Exp2, module.vectorType('f32'), [this.#levels(code, isVague)]),
         componentOf(module, type),
       );
       operands[at] = apply(code, Op.FMul, own, spread(code, factor, widthOf(module, type)));
     }
     if ((old.op - Op.ImageSampleImplicitLod) % 2 === 0 && old.op <= Op.ImageSampleProjDrefImplicitLod) {
-      const [bias, given] = [scale(this.uniform.has(old) ? level : ANY_LEVEL), operandIndex(old, IMAGE_OPERAND.Bias)];
+      const [bias, given] = [
+        this.#levels(code, isVague || !this.uniform.has(old)),
+        operandIndex(old, IMAGE_OPERAND.Bias),
+      ];
       if (given) operands[given] = apply(code, Op.FAdd, bias, converted(code, operands[given] ?? 0, 'f32'));
       else operands.splice(maskAt, 1, (operands[maskAt] ?? 0) | IMAGE_OPERAND.Bias, bias);
     }

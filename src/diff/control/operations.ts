@@ -28,6 +28,8 @@ const bitsIn = ({ module }: Builder, value: Id): number => SCALAR_BITS[component
 const magnitude = (code: Builder, value: Id): Id => extended(code, Glsl.FAbs, code.module.typeOf(value), [value]);
 const both = (code: Builder, a: Id, b: Id): Id => apply(code, Op.LogicalAnd, a, b);
 
+/** The fraction of a larger number is mostly rounding error, which is how shaders make hashes. */
+const MOST_BEFORE_FRACT = 1024;
 const LARGEST_HALF = 65_504;
 const [LEAST_NORMAL_HALF, LEAST_NORMAL_FLOAT] = [2 ** -14, 2 ** -126];
 
@@ -115,6 +117,12 @@ const pastOne =
 const EXTENDED: Readonly<Record<number, Rule>> = {
   [Glsl.Round]: (code, [value]) =>
     test(code, Op.FOrdEqual, extended(code, Glsl.Fract, code.module.typeOf(value), [value]), 0.5),
+  [Glsl.Fract]: (code, [value], result) =>
+    both(
+      code,
+      test(code, Op.FOrdGreaterThan, magnitude(code, value), MOST_BEFORE_FRACT),
+      test(code, Op.FOrdNotEqual, result, 0),
+    ),
   [Glsl.Asin]: pastOne(Op.FUnordGreaterThan),
   [Glsl.Acos]: pastOne(Op.FUnordGreaterThan),
   [Glsl.Atanh]: pastOne(Op.FUnordGreaterThanEqual),
@@ -201,12 +209,9 @@ export function poisonOperations(editor: ControlEditor, functions: readonly Spir
       const rule = ruleFor(editor, old);
       if (!rule) return false;
       const result = reissue(code, old);
+      const cause = rule === EXTENDED[Glsl.Fract] ? 'precision' : 'an operation with no defined result';
       const [a = 0, b = 0, c = 0, d = 0] = old.operands.slice(old.op === Op.ExtInst ? 2 : 0);
-      return finish(
-        code,
-        old,
-        editor.unless(code, rule(code, [a, b, c, d], result), result, 'an operation with no defined result'),
-      );
+      return finish(code, old, editor.unless(code, rule(code, [a, b, c, d], result), result, cause));
     });
   }
 }

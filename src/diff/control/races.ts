@@ -1,8 +1,6 @@
 // Finds in a control's log the sites whose values depend on the order of invocations, or on memory that nothing set.
 import { required } from '../../base/errors.js';
-import { type Cause, ENTRY, POISON_OPERAND, POISON_RESULT, type Site } from './settings.js';
-
-type Access = Exclude<Site, { kind: 'device' }>;
+import { type Access, type Cause, ENTRY, POISON_OPERAND, POISON_RESULT, type Site } from './settings.js';
 
 /** Stands for several invocations or values. */
 const MANY = -1;
@@ -37,12 +35,18 @@ export function findRaces(buffer: Uint32Array, count: number, sites: readonly Si
     flags[site] = (flags[site] ?? 0) | bits;
     if (bits) causes.add(cause);
   };
+  const barriers = new Map<string, number>();
   const memories = new Map<string, Map<number, Batch[]>>();
   for (let index = 1; index <= count; index++) {
     const at = buffer.length - index * ENTRY.size;
     const [site = 0, invocation = 0, group = 0, epoch = 0, start = 0, value = 0] = buffer.subarray(at, at + ENTRY.size);
     const access = required(sites[site], 'a logged site');
-    if (access.kind === 'device') continue;
+    if (access.kind === 'end') {
+      const passed = barriers.get(`${site} ${group}`) ?? epoch;
+      if (passed !== epoch) causes.add('a barrier that only some invocations reach');
+      barriers.set(`${site} ${group}`, passed);
+    }
+    if (!('memory' in access)) continue;
     const key = access.local ? `${access.memory} ${group}` : access.memory;
     const memory = memories.get(key) ?? new Map<number, Batch[]>();
     memories.set(key, memory);

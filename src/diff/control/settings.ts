@@ -29,6 +29,7 @@ export const CAUSES = [
   "the reference's driver, which is not consistent",
   'a write out of bounds',
   'an index far out of bounds',
+  'a barrier that only some invocations reach',
   'a loop that runs too long',
 ] as const;
 
@@ -36,6 +37,7 @@ export type Cause = (typeof CAUSES)[number];
 
 /** After one of these, no value of the trial can be judged. */
 export const FATAL_CAUSES: readonly Cause[] = [
+  'a barrier that only some invocations reach',
   'a write out of bounds',
   'an index far out of bounds',
   'a loop that runs too long',
@@ -50,6 +52,8 @@ export const [POISON_RESULT, POISON_OPERAND] = [1, 2];
 export type Site =
   /** `needsOthers` says that devices agree on it where one invocation runs alone. */
   | { readonly kind: 'device'; readonly needsOthers?: boolean }
+  /** The end of the entry point, which logs how many barriers were passed. */
+  | { readonly kind: 'end' }
   | {
       readonly kind: 'load' | 'store' | 'atomic';
       /** Equal for the accesses to one variable. */
@@ -62,6 +66,8 @@ export type Site =
       /** Equal for atomics whose order makes no difference to what is left. */
       readonly commutes?: string;
     };
+
+export type Access = Extract<Site, { memory: string }>;
 
 export interface Settings {
   /** What stands in for an undefined value. */
