@@ -280,16 +280,14 @@ export class Examiner {
   }
 
   /** The reference ran, and the subject did not. */
-  async #blame(
-    subject: Side,
-    { runner, trials }: Reference,
-    { kind, by, message }: Failure,
-  ): Promise<Symptom | Examined> {
+  async #blame(subject: Side, reference: Reference, { kind, by, message }: Failure): Promise<Symptom | Examined> {
+    const { runner, trials } = reference;
     if (kind === 'crash' && by !== 'backend') return complaint('crash', message);
-    if (
-      kind === 'timeout' &&
-      runner.fixture.views.some(({ module }) => instructionsIn(module).some(({ op }) => op === Op.LoopMerge))
-    ) {
+    const loops = runner.fixture.views.some(({ module }) =>
+      instructionsIn(module).some(({ op }) => op === Op.LoopMerge),
+    );
+    // An undefined value may decide when a loop ends.
+    if (kind === 'timeout' && loops && tallyOf([reference]).causes === 0) {
       return complaint('wrong-value', `it does not end, and the reference does: ${message}`);
     }
     if (kind === 'crash' || kind === 'timeout')
