@@ -1,12 +1,14 @@
 // One probe plan on one backend.
-import { required, UserError } from '../base/errors.js';
+import { required, Unsupported, UserError } from '../base/errors.js';
 import type { CompilerUnderTest } from '../compilers/under-test.js';
 import { contentOf } from '../compilers/words.js';
 import { traitsOf } from '../dialects/dialects.js';
 import { executionOf } from '../harness/execution.js';
 import type { Harness } from '../harness/harness.js';
 import type { Transfer } from '../job/job.js';
+import { withSourceBindings } from '../prepare/compiled/bind.js';
 import { type Failure, worstOf } from '../prepare/failure.js';
+import { createLoader } from '../prepare/load.js';
 import type { Script, ScriptShader } from '../prepare/script.js';
 import { sceneFrom } from '../scene/load.js';
 import { partOf } from '../targets/order.js';
@@ -23,7 +25,7 @@ export interface Measurement {
   readonly status: 'measured' | 'refused' | 'failed' | 'skipped';
   readonly message: string | null;
   readonly wires: readonly Measured[];
-  /** What the backend was given, where it got so far. */
+  /** What the backend was given, where it got so far. A compiler's output has the probe's own bindings. */
   readonly shaders?: readonly ScriptShader[];
 }
 
@@ -67,6 +69,19 @@ function readOf(name: string, { buffers, images }: Script): Transfer {
     : { kind: 'read-image', from: { image, mipLevel: 0, aspect: 'color' } };
 }
 
+/** A compiler numbers the table and the report as it likes, and a kept scene or a second run binds the probe's numbers. */
+async function renumbered(output: ScriptShader, source: ScriptShader, { compilers }: Harness): Promise<ScriptShader> {
+  const load = createLoader(compilers);
+  try {
+    const [[stage], [original]] = await Promise.all([load(output), load(source)]);
+    return stage ? { ...output, content: contentOf(await withSourceBindings({ ...stage, original })) } : output;
+  } catch (error) {
+    // The run has reported an output that cannot be read, and it is kept as it is.
+    if (error instanceof UserError || error instanceof Unsupported) return output;
+    throw error;
+  }
+}
+
 export async function measure(
   plan: ProbePlan,
   given: readonly ScriptShader[],
@@ -85,8 +100,11 @@ export async function measure(
     commands: [...script.commands, ...names.map((name) => readOf(name, script))],
   });
 
-  const outputs = given.flatMap(
-    ({ file }) => prepared.compilerOutputs.find(({ origin }) => origin?.file === file) ?? [],
+  const outputs = await Promise.all(
+    given.flatMap((source) => {
+      const output = prepared.compilerOutputs.find(({ origin }) => origin?.file === source.file);
+      return output ? renumbered(output, source, harness) : [];
+    }),
   );
   const shaders = !compiler ? given : outputs.length === given.length ? outputs : undefined;
   const { failures, reads } =

@@ -5,7 +5,7 @@ import { Rejected, required, Unsupported } from '../../base/errors.js';
 import { alignUp } from '../../base/numbers.js';
 import { isSpirv, traitsOf } from '../../dialects/dialects.js';
 import { rereadModule } from '../../dialects/read.js';
-import type { BindingMoves, ResourceVariable } from '../../interface/module.js';
+import type { BindingMoves, Code, ResourceVariable } from '../../interface/module.js';
 import { isTessellationBuffer } from '../../interface/tessellation.js';
 import type { Descriptor, Transfer } from '../../job/job.js';
 import { bindingAt } from '../../translate/layout.js';
@@ -37,7 +37,8 @@ const BLOCK_ALIGNMENT = 16;
 
 const isBuffer = ({ kind }: ResourceVariable): boolean => kind === 'uniform-buffer' || kind === 'storage-buffer';
 
-function outputOf(stage: LoadedStage): Output | undefined {
+/** `stray` is a variable that must be bound, and whose source is in doubt. */
+function matchedOf(stage: LoadedStage): (Output & { stray?: ResourceVariable }) | undefined {
   const {
     original,
     entryPoint,
@@ -57,10 +58,16 @@ function outputOf(stage: LoadedStage): Output | undefined {
     namesRegisters: translation.from === 'hlsl' && !translation.numbersRanges && sources.every(({ set }) => !set),
   });
   const stray = own.find((variable) => !matches.has(variable) && !variable.conditional);
-  if (!stray) return { stage, original, compiler, variables, matches };
+  return { stage, original, compiler, variables, matches, stray };
+}
+
+function outputOf(stage: LoadedStage): Output | undefined {
+  const output = matchedOf(stage);
+  if (!output?.stray) return output;
+  const { stray, original, compiler } = output;
   const subject = `\`${stray.name || stray.kind}\` (${stray.set ? `set ${stray.set}, ` : ''}binding ${stray.binding})`;
   const source = `${original.module.file}:${original.entryPoint.name}`;
-  if (translation.numbering === 'kept')
+  if (stage.shader.origin?.translation.numbering === 'kept')
     throw new Rejected(`${compiler} wrote ${subject}, and ${source} has nothing of its kind there`);
   throw new Unsupported(`${compiler} wrote ${subject}, and it is not certain which resource of ${source} that is`);
 }
@@ -203,6 +210,19 @@ async function moved(stage: LoadedStage, moves: BindingMoves): Promise<LoadedSta
   const module = await rereadModule(stage.module, await traitsOf(stage.module).rebind(stage.module, moves));
   const entryPoint = module.entryPoints.find(({ name }) => name === stage.entryPoint.name);
   return { ...stage, module, entryPoint: required(entryPoint, 'the renumbered entry point') };
+}
+
+/** An output's code with the bindings of its source, to be run where the source is not. Sets stay as they are. */
+export async function withSourceBindings(stage: LoadedStage): Promise<Code> {
+  const moves = [...(matchedOf(stage)?.matches ?? [])].flatMap(
+    ([
+      variable,
+      {
+        source: { binding },
+      },
+    ]) => (binding === undefined || binding === variable.binding ? [] : [[variable, binding] as const]),
+  );
+  return (await moved(stage, new Map(moves))).module.code;
 }
 
 function pushConstantsFor(
