@@ -2,6 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { groupBy } from '../base/collections.js';
 import { required, UserError } from '../base/errors.js';
 import { readBytes } from '../base/files.js';
@@ -34,8 +35,10 @@ const BYTE_ORDER_MARK = '\ufeff';
 function textOf({ shader: { file, content, defines = {} }, module }: LoadedStage, legal: ShaderModule): Uint8Array {
   const original = Buffer.from(content ?? readBytes(file, MAX_SHADER_BYTES));
   if (legal === module && Object.keys(defines).length === 0) return original;
+  const marked = getBOMEncoding(original);
+  if (marked?.startsWith('utf-16')) return bytesOf(legal.code);
   if (!isUtf8(original)) throw new UserError(`${file} is not UTF-8, so its text could not be kept as it is`);
-  return bytesOf(`${original.toString('utf8', 0, 3) === BYTE_ORDER_MARK ? BYTE_ORDER_MARK : ''}${legal.code}`);
+  return bytesOf(`${marked ? BYTE_ORDER_MARK : ''}${legal.code}`);
 }
 
 export async function outputsOf(

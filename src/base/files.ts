@@ -18,6 +18,7 @@ import {
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { getSystemErrorMap } from 'node:util';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { codeOf, messageOf, UserError } from './errors.js';
 
 export const MEBIBYTE = 2 ** 20;
@@ -89,9 +90,9 @@ export function readBytes(path: string, limit: number): Buffer {
   }
 }
 
-/** UTF-8, less any byte-order mark. */
+/** The Encoding Standard's "decode": UTF-8, unless a byte-order mark says UTF-16. The mark is left out. */
 export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder().decode(bytes);
+  return legacyHookDecode(bytes);
 }
 
 const RENAME_TRIES = 20;
