@@ -23,10 +23,14 @@ function countsOuterArray({ values }: Side): string | undefined {
   return `${extents.map(({ start }) => start).join(', ')} in place of ${right.join(', ')}`;
 }
 
+/** Each faulty input asks, and the answer is the whole side's. */
+const outerArrayCounts = new WeakMap<Side, string | undefined>();
+
 /** `namesake` is the output that bears the input's name, if that is not the one that feeds it. */
 export function causeOf(boundary: Boundary, namesake: ValueLeaf | undefined): string | undefined {
   for (const side of [boundary.writer, boundary.reader]) {
-    const numbers = countsOuterArray(side);
+    if (!outerArrayCounts.has(side)) outerArrayCounts.set(side, countsOuterArray(side));
+    const numbers = outerArrayCounts.get(side);
     if (!numbers) continue;
     return `in the ${side.entryPoint.stage} stage, these locations count the per-vertex array, which takes none: ${numbers}`;
   }
