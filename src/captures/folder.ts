@@ -16,6 +16,8 @@ const STAGE_WORDS = 'vert|frag|tesc|tese|geom|vertex|fragment|vs|fs|ps|hs|ds|gs'
 const STAGE_EXTENSION = new RegExp(`\\.(${STAGE_WORDS}|comp|cs|mesh|task)$`, 'i');
 /** `a_vs`, or `vert` alone, as glslang names its output. `a_mesh` may as well name a mesh. */
 const STAGE_SUFFIX = new RegExp(`(^|[-_/])(${STAGE_WORDS})$`, 'i');
+/** `SkyVS` and `skyFrag`. */
+const CAMEL_CASE_SUFFIX = /(?<=[\p{Ll}\d])([VFPHDG]S|Vert(ex)?|Frag(ment)?)$/u;
 const BINARY = /\.spv$/i;
 
 const lessExtension = (file: string): string => file.slice(0, file.length - posix.extname(file).length);
@@ -23,7 +25,10 @@ const lessExtension = (file: string): string => file.slice(0, file.length - posi
 /** What the files of one pipeline share: their path, less the language and the stage. */
 export function stemOf(file: string): string {
   if (RAY_TRACING_FILE.test(file)) return file.replace(RAY_TRACING_FILE, '');
-  return lessExtension(file).replace(STAGE_EXTENSION, '').replace(STAGE_SUFFIX, '') || '.';
+  const name = lessExtension(file).replace(STAGE_EXTENSION, '');
+  // `PerVertex.vert` has named its stage already, and `PerVertex.frag` goes with it.
+  const camelCase = stageOf(file) ? name : name.replace(CAMEL_CASE_SUFFIX, '');
+  return camelCase.replace(STAGE_SUFFIX, '') || '.';
 }
 
 /** A `.spv` stands for its source: `a.vert.spv` for `a.vert`, for `a.vert.hlsl`, and for an `a.slang` of all stages. */

@@ -38,6 +38,10 @@ test.each([
   ['vert.spv', '.'],
   ['skinned_mesh.wgsl', 'skinned_mesh'],
   ['b.rgen.spv', 'b'],
+  ['SkyVS.hlsl', 'Sky'],
+  ['skyFrag.spv', 'sky'],
+  ['litPerVertex.frag', 'litPerVertex'],
+  ['FPS.hlsl', 'FPS'],
 ])('the stem of %s is %s', (file, stem) => expect(stemOf(file)).toBe(stem));
 
 describe('a folder', () => {
