@@ -54,6 +54,8 @@ export interface BlockMember {
   /** In bytes. */
   readonly offset: number;
   readonly size: number;
+  /** A SPIR-V matrix's `MatrixStride` and `RowMajor`. */
+  readonly matrix?: { readonly stride: number | undefined; readonly rowMajor: boolean };
   /** False where the entry point surely never accesses it. */
   readonly used: boolean;
 }

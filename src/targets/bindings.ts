@@ -5,7 +5,7 @@ import { type Fault, type Label, labelAt } from '../interface/diagnostic.js';
 import type { Dialect, EntryPoint } from '../interface/module.js';
 import type { BlockMember, ResourceVariable } from '../interface/resource.js';
 import { typeName } from '../interface/types.js';
-import { disagreementOf } from './block-layouts.js';
+import { disagreementOf, matrixLayoutsDiffer } from './block-layouts.js';
 import { inPipelineOrder, partOf } from './order.js';
 
 /** One stage's declaration of a resource. */
@@ -114,8 +114,11 @@ function conflictFault(first: Use, second: Use, conflict: Conflict): Fault {
 function layoutFault(first: Use, second: Use): Fault[] {
   const found = disagreementOf(first.variable.members?.() ?? [], second.variable.members?.() ?? []);
   if (!found) return [];
-  const member = ({ path, type, offset }: BlockMember, { entryPoint }: Use): string =>
-    `the ${entryPoint.stage} stage has ${path ? `\`${path}\`: ` : ''}${typeName(type)} at byte ${offset}`;
+  const member = ({ path, type, offset, matrix }: BlockMember, { entryPoint }: Use): string => {
+    const order = matrix?.rowMajor ? 'RowMajor' : 'ColMajor';
+    const layout = matrixLayoutsDiffer(...found) ? ` (${order}, stride ${matrix?.stride})` : '';
+    return `the ${entryPoint.stage} stage has ${path ? `\`${path}\`: ` : ''}${typeName(type)}${layout} at byte ${offset}`;
+  };
   const pushed = first.variable.kind === 'push-constants';
   return [
     {
@@ -167,34 +170,59 @@ export function tableOf({ kind }: ResourceVariable): keyof typeof TABLE_SIZES {
 /** The largest on any GPU. */
 const TABLE_SIZES = { buffer: 31, texture: 128, sampler: 16, threadgroup: 31 };
 
+const startOf = ({ variable }: Use): number => variable.binding ?? 0;
+const endOf = (use: Use): number => startOf(use) + (use.variable.count ?? 1);
+
+/** In the order of their indices, each with an earlier one that takes its first index too, if there is one. */
+function withOverlaps(uses: readonly Use[]): [use: Use, earlier: Use | undefined][] {
+  let widest: Use | undefined;
+  return uses
+    .toSorted((a, b) => startOf(a) - startOf(b))
+    .map((use) => {
+      const earlier = widest && startOf(use) < endOf(widest) ? widest : undefined;
+      if (!widest || endOf(use) > endOf(widest)) widest = use;
+      return [use, earlier];
+    });
+}
+
+function overlapFault(use: Use, earlier: Use, place: string, rule: string): Fault {
+  const message = `${nameOf(earlier)} and ${nameOf(use)} both take ${place}`;
+  return { code: 'binding-conflict', message, rule, labels: [labelOf(use), labelOf(earlier)] };
+}
+
 function tableFaults(entryPoint: EntryPoint): Fault[] {
   // A function constant may keep two arguments from existing at once.
   const certain = usesOf(entryPoint).filter(({ variable }) => !variable.conditional);
-  const startOf = ({ variable }: Use): number => variable.binding ?? 0;
-  const endOf = (use: Use): number => startOf(use) + (use.variable.count ?? 1);
-  return [...groupBy(certain, ({ variable }) => tableOf(variable))].flatMap(([table, uses]) => {
-    let widest: Use | undefined;
-    return uses
-      .sort((a, b) => startOf(a) - startOf(b))
-      .flatMap((use): Fault[] => {
-        const earlier = widest;
-        if (!widest || endOf(use) > endOf(widest)) widest = use;
-        if (earlier && startOf(use) < endOf(earlier)) {
-          const message = `${nameOf(earlier)} and ${nameOf(use)} both take ${table} index ${startOf(use)} of \`${entryPoint.name}\``;
-          const rule = 'each argument of a function has indices of its own in its table (MSL 5.2.1)';
-          return [{ code: 'binding-conflict', message, rule, labels: [labelOf(use), labelOf(earlier)] }];
-        }
-        if (endOf(use) <= TABLE_SIZES[table]) return [];
-        const message = `${nameOf(use)} takes ${table} index ${endOf(use) - 1}, which is past the limit`;
-        const rule = `a function has at most ${TABLE_SIZES[table]} ${table} indices (Metal Feature Set Tables)`;
-        return [{ code: 'limit-exceeded', message, rule, remedy: 'use a lower index', labels: [labelOf(use)] }];
-      });
+  return [...groupBy(certain, ({ variable }) => tableOf(variable))].flatMap(([table, uses]) =>
+    withOverlaps(uses).flatMap(([use, earlier]): Fault[] => {
+      if (earlier) {
+        const rule = 'each argument of a function has indices of its own in its table (MSL 5.2.1)';
+        return [overlapFault(use, earlier, `${table} index ${startOf(use)} of \`${entryPoint.name}\``, rule)];
+      }
+      if (endOf(use) <= TABLE_SIZES[table]) return [];
+      const message = `${nameOf(use)} takes ${table} index ${endOf(use) - 1}, which is past the limit`;
+      const rule = `a function has at most ${TABLE_SIZES[table]} ${table} indices (Metal Feature Set Tables)`;
+      return [{ code: 'limit-exceeded', message, rule, remedy: 'use a lower index', labels: [labelOf(use)] }];
+    }),
+  );
+}
+
+/** Plain data is left out, since it is unsure how many ids a struct of it takes. */
+function argumentBufferFaults(entryPoint: EntryPoint): Fault[] {
+  const rule = 'each resource in an argument buffer has ids of its own (MSL 2.13)';
+  return entryPoint.resourceVariables.flatMap(({ name, argumentMembers = [] }) => {
+    const resources = argumentMembers.filter(({ inlineSize }) => inlineSize === undefined);
+    return withOverlaps(resources.map((variable) => ({ entryPoint, variable }))).flatMap(([use, earlier]) =>
+      earlier ? [overlapFault(use, earlier, `id ${startOf(use)} of the argument buffer \`${name}\``, rule)] : [],
+    );
   });
 }
 
 /** What a compiler would say of one entry point's resources. */
 export function ownBindingFaults(entryPoint: EntryPoint): Fault[] {
-  return traitsOf(entryPoint).bindsPerStage ? tableFaults(entryPoint) : sharedFaults([entryPoint]);
+  return traitsOf(entryPoint).bindsPerStage
+    ? [...tableFaults(entryPoint), ...argumentBufferFaults(entryPoint)]
+    : sharedFaults([entryPoint]);
 }
 
 /** `entryPoints` are one pipeline's. A compute stage among them is a pipeline of its own. */

@@ -16,6 +16,10 @@ function scalarsDiffer({ type: { scalar: a } }: BlockMember, { type: { scalar: b
   return isInteger(a) !== isInteger(b) || (!isInteger(a) && SCALAR_BITS[a] !== SCALAR_BITS[b]);
 }
 
+export function matrixLayoutsDiffer({ matrix: a }: BlockMember, { matrix: b }: BlockMember): boolean {
+  return a !== undefined && b !== undefined && (a.rowMajor !== b.rowMajor || a.stride !== b.stride);
+}
+
 /** Whether members of `block` fill `whole`, as four vectors fill a matrix. */
 function isFilled(whole: BlockMember, block: Block): boolean {
   const inside = block.filter((each) => each.offset >= whole.offset && endOf(each) <= endOf(whole));
@@ -26,7 +30,7 @@ function isFilled(whole: BlockMember, block: Block): boolean {
 
 /** `a` of the block `own` and `b` of `other` share bytes. */
 function contradicts(a: BlockMember, own: Block, b: BlockMember, other: Block): boolean {
-  if (scalarsDiffer(a, b)) return true;
+  if (scalarsDiffer(a, b) || matrixLayoutsDiffer(a, b)) return true;
   if (b.path && own.some(({ path, offset }) => path === b.path && offset !== b.offset)) return true;
   // One stage may declare fewer components of a value than the other.
   const mayBeOneValue =

@@ -115,6 +115,21 @@ test.each([
     ]),
     'layout-mismatch?',
   ],
+  [
+    'a matrix by rows and by columns',
+    uniform('layout(row_major) mat4 m;', 'm[0]'),
+    uniform('mat4 m;', 'm[0]'),
+    'layout-mismatch?',
+  ],
+  ['a matrix by rows in both', ...[0, 1].map(() => uniform('layout(row_major) mat4 m;', 'm[0]')), ''],
+  [
+    'two strides of a matrix',
+    ...['std140', 'std430'].map((packing) => [
+      `layout(binding = 1, ${packing}) readonly buffer S { mat2 m; };`,
+      'm[1], 0, 0',
+    ]),
+    'layout-mismatch?',
+  ],
   ['push constants that both start at 0', pushed('mat4 m;', 'm[0]'), pushed('vec4 tint;', 'tint'), 'layout-mismatch?'],
   ['push constants after padding', pushed('mat4 m;', 'm[0]'), pushed('uvec4 pad[4]; vec4 tint;', 'tint'), ''],
   [
@@ -171,6 +186,15 @@ test.each([
   ['device int* a [[buffer(31)]]', 'limit-exceeded'],
 ])('MSL: %s', async (parameters, expected) => {
   expect(String(await verdict(msl(`kernel void k(${parameters}) {}`), 'metal'))).toBe(expected);
+});
+
+test.each([
+  ['texture2d<float> a [[id(0)]]; sampler b [[id(0)]];', 'binding-conflict'],
+  ['array<texture2d<float>, 3> a [[id(1)]]; device int* b [[id(3)]];', 'binding-conflict'],
+  ['array<texture2d<float>, 3> a [[id(1)]]; device int* b [[id(4)]]; sampler c;', ''],
+])('an MSL argument buffer of %s', async (members, expected) => {
+  const shaders = msl(`struct R { ${members} }; kernel void k(constant R& r [[buffer(0)]]) {}`);
+  expect(String(await verdict(shaders, 'metal'))).toBe(expected);
 });
 
 test('reflect shows the resources and the push constants side by side', async () => {

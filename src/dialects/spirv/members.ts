@@ -95,7 +95,9 @@ export function readMembers(
     } else {
       const numeric = numericType(module, id);
       const size = byteSize(module, id, constants, matrix);
-      if (numeric) members.push({ path: path ?? '', type: numeric, offset, size, used: accesses.length > 0 });
+      const own = numeric?.kind === 'matrix' ? matrix : undefined;
+      if (numeric)
+        members.push({ path: path ?? '', type: numeric, offset, size, matrix: own, used: accesses.length > 0 });
     }
   }
 
