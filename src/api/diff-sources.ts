@@ -7,7 +7,13 @@ import { ensureSetUp } from '../compilers/setup/ensure.js';
 import { summaryOf, writeFolder } from '../diff/describe.js';
 import { type Finding, Findings } from '../diff/findings.js';
 import { keepScenes } from '../diff/keep.js';
-import { examinePipeline, type PipelineOutcome, reasonOf, type StageOutcome } from '../diff/pipeline.js';
+import {
+  describeStages,
+  examinePipeline,
+  type PipelineOutcome,
+  reasonOf,
+  type StageOutcome,
+} from '../diff/pipeline.js';
 import { causesIn } from '../diff/reference.js';
 import { Subjects } from '../diff/subjects.js';
 import { Stopped } from '../diff/trials.js';
@@ -150,9 +156,13 @@ class DiffRun {
     const { keep } = this.options;
     const agreeing = outcomes.find(({ verdict }) => verdict === 'same');
     if (keep === undefined || !agreeing || outcomes.some(({ verdict }) => verdict === 'different')) return;
-    for (const { examined } of agreeing.parts) {
+    for (const { stages, examined } of agreeing.parts) {
       try {
-        if (examined.verdict === 'same') this.kept.push(...(await keepScenes(name, examined.references, keep)));
+        if (examined.verdict !== 'same') continue;
+        const scenes = await keepScenes(name, examined.references, keep);
+        this.kept.push(...scenes);
+        if (scenes.length === 0)
+          this.notes.push(`no scene is kept for ${describeStages(stages)} of ${name}, since all it writes is inexact`);
       } catch (error) {
         if (!(error instanceof Stopped)) throw error;
         this.notes.push(`no scene is kept for ${name}, since the check of precision could not run: ${error.message}`);
@@ -245,9 +255,11 @@ export async function diffSources(sources: Sources, options: DiffOptions, listen
       listener.warn(warning);
   const interrupted = signal?.aborted ?? false;
   const isIdle = pipelines.length > 0 && results.every(({ status }) => status === 'skip');
+  const hasStage = pipelines.some(({ stages }) => stages.some(({ verdict }) => verdict === 'same'));
+  const idle = `no pipeline could be compared${hasStage ? ' in all its stages' : ', so nothing was tested'}`;
   return {
     ok: !interrupted && gaps.length === 0 && !pipelines.some(({ fault }) => fault),
     ...{ seed: options.seed ?? DEFAULTS.seed, interrupted, pipelines, findings: run.findings(), kept, gaps },
-    notes: [...notes, ...run.notes, ...(isIdle ? ['no pipeline could be compared, so nothing was tested'] : [])],
+    notes: [...notes, ...run.notes, ...(isIdle ? [idle] : [])],
   };
 }

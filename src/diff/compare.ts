@@ -93,7 +93,7 @@ export async function wrongValuesIn(reference: Reference, readings: readonly Rea
   return wrongIn(reference, readings);
 }
 
-export function tallyOf(references: readonly Reference[]): Tally {
+export function tallyOf(references: readonly Pick<Reference, 'trials' | 'spoilers'>[]): Tally {
   let [compared, leftOut, hasSubstance, varies] = [0, 0, false, false];
   let causes = references.reduce((bits, { spoilers }) => bits | spoilers, 0);
   const firsts = new Map<string, Value | undefined>();

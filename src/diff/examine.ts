@@ -1,5 +1,6 @@
 // The verdict on one stage, or on a whole pipeline, for one subject.
-import { MissingTool, required } from '../base/errors.js';
+import { BACKEND_TRAITS } from '../backends/backends.js';
+import { MissingTool, required, Unsupported } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { LANGUAGE_TRAITS } from '../compilers/language.js';
 import { Op } from '../dialects/spirv/grammar.generated.js';
@@ -13,6 +14,7 @@ import type { Prepared } from '../prepare/prepared.js';
 import { type Compilations, recording } from '../sweep/finding/compilations.js';
 import { compilerSymptom, complaint, gistOf, type Symptom } from '../sweep/symptom.js';
 import type { PipelineState } from '../targets/pipeline-state.js';
+import { TARGETS } from '../targets/targets.js';
 import { instructionsIn, isAtomic } from '../translate/passes/code.js';
 import { describeWrong, type Tally, tallyOf, type WrongValue, wrongValuesIn } from './compare.js';
 import { constantSetsOf } from './constants.js';
@@ -50,6 +52,8 @@ export type Examined =
       readonly reason: string;
       readonly tally?: Tally;
       readonly misfit?: boolean;
+      /** The reference ran, and the subject gave no answer or a doubtful one. */
+      readonly isSubjects?: true;
     }
   | Difference;
 
@@ -126,13 +130,15 @@ export class Examiner {
   /** Rejects only where a compiler cannot be used at all. `sets` are each stage's constants, round by round. */
   async examine(comparison: Comparison, rounds = this.#rounds()): Promise<Examined> {
     const references: Reference[] = [];
+    let doubt: Examined | undefined;
     for (const [round, constants] of rounds.entries()) {
       const result = await this.#round(comparison, constants, round > 0);
       if (result instanceof Reference) references.push(result);
       // Other constants may make a shader invalid, or more than a compiler can take.
       else if (round === 0 || result.verdict === 'different') return result;
+      else if ('isSubjects' in result) doubt ??= result;
     }
-    return conclude(references);
+    return doubt ?? conclude(references);
   }
 
   #rounds(): ConstantValues[][] {
@@ -140,7 +146,11 @@ export class Examiner {
     return sets.length === 1 ? sets.flat().map((set) => [set]) : [sets.flatMap((own) => own.slice(0, 1))];
   }
 
-  async #fixture({ subject, reference }: Comparison, constants: readonly ConstantValues[]): Promise<Fixture> {
+  async #fixture(
+    { subject, reference }: Comparison,
+    constants: readonly ConstantValues[],
+    isBare = false,
+  ): Promise<Fixture> {
     const { seed, state, writer, compilers, portable } = this.options;
     const key = JSON.stringify(constants);
     const viewing =
@@ -156,6 +166,7 @@ export class Examiner {
       state,
       writer,
       dialects,
+      isBare,
       acrossDevices: portable || deviceKeyOf(subject.harness) !== deviceKeyOf(reference.harness),
     });
   }
@@ -182,6 +193,9 @@ export class Examiner {
     isVaried: boolean,
   ): Promise<Reference | Examined> {
     const { harness, compiler: given } = comparison.subject;
+    const { stages, target } = BACKEND_TRAITS[harness.backend];
+    const lacked = this.stages.find(({ entryPoint }) => !stages.includes(entryPoint.stage));
+    if (lacked) return unsupported(`${TARGETS[target].title} has no ${lacked.entryPoint.stage} stage`);
     const { compiler, compilations } = given ? recording(given) : {};
     let fixture: Fixture;
     let outputs: readonly LoadedStage[];
@@ -202,13 +216,27 @@ export class Examiner {
         };
       [outputs, reference] = [compiled, await making];
     } catch (error) {
-      return beyondUs(error, comparison.reference);
+      const crash = error instanceof Unsupported && (await this.#crashOn(comparison, constants));
+      return crash || beyondUs(error, comparison.reference);
     }
     if (reference.trials.length === 0) return reference;
     const result = await this.#compare({ harness, compiler }, reference);
-    if (result instanceof Reference || result.verdict !== 'different') return result;
+    if (result instanceof Reference) return result;
+    if (result.verdict === 'inconclusive') return { ...result, isSubjects: true };
+    if (result.verdict !== 'different') return result;
     const misfit = misfitOf(fixture, outputs);
     return misfit ? { verdict: 'unsupported', reason: misfit, misfit: true } : { ...result, compilations };
+  }
+
+  /** A stage that cannot be run is still compiled. */
+  async #crashOn(comparison: Comparison, constants: readonly ConstantValues[]): Promise<Difference | undefined> {
+    const { harness, compiler: given } = comparison.subject;
+    const fixture = given && (await this.#fixture(comparison, constants, true).catch(() => undefined));
+    if (!fixture) return undefined;
+    const { compiler, compilations } = recording(given);
+    const compiled = await this.#compile({ harness, compiler }, fixture);
+    const hasCrashed = 'kind' in compiled && compiled.kind === 'crash';
+    return hasCrashed ? { ...compiled, verdict: 'different', fixture, compilations } : undefined;
   }
 
   /** Before anything runs, since a compiler that crashes is at fault whatever the stage computes. */

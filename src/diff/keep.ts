@@ -4,7 +4,7 @@ import { displayPath } from '../base/files.js';
 import { writeOutputs } from '../base/output.js';
 import { digestOf } from '../harness/discover.js';
 import { sceneText } from '../sweep/finding/folder.js';
-import { FEW_PAIRS } from './compare.js';
+import { FEW_PAIRS, tallyOf } from './compare.js';
 import type { Reference } from './reference.js';
 import { sceneFilesOf } from './scene.js';
 
@@ -29,6 +29,8 @@ export async function keepScenes(
     const trials = reference.trials.slice(0, Math.max(1, Math.floor(MOST_KEPT_VALUES / values)));
     if (trials.length === 0) continue;
     await reference.addNoise(trials, FEW_PAIRS);
+    // A scene with nothing to expect could never fail.
+    if (tallyOf([{ trials, spoilers: 0 }]).compared === 0) continue;
     const stages = fixture.stages.join('+');
     const { scene, files } = sceneFilesOf(fixture, trials, {});
     const name = round === 0 ? 'defaults.scene.yaml' : `constants-${round}.scene.yaml`;

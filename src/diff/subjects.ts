@@ -19,7 +19,7 @@ import type { Stage } from '../interface/module.js';
 import type { Backend } from '../job/runner.js';
 import { compilerNamed } from '../scene/configuration.js';
 import type { Comparison } from './examine.js';
-import type { Side } from './side.js';
+import { deviceKeyOf, type Side } from './side.js';
 
 export interface SubjectOptions extends BackendOptions {
   readonly compilers?: readonly string[];
@@ -87,11 +87,24 @@ export class Subjects {
         .map((harness) => ({ ...each, harness })),
     );
     const subjects = new Subjects(all, against, harnesses, options);
-    await subjects.#harnessFor(CONTROL_BACKEND).catch(async (error: unknown) => {
+    await subjects.#checkReferences().catch(async (error: unknown) => {
       await subjects.close();
       throw error;
     });
     return subjects;
+  }
+
+  /** One compiler on one device would agree with itself, whatever either does. */
+  async #checkReferences(): Promise<void> {
+    await this.#harnessFor(CONTROL_BACKEND);
+    if (this.options.againstDevice === undefined) return;
+    for (const { use, harness } of this.all) {
+      const name = this.against?.use.name ?? (harness.backend === CONTROL_BACKEND && DEFAULT_COMPILER);
+      if (use.name !== name || deviceKeyOf(await this.#harnessFor(harness.backend)) !== deviceKeyOf(harness)) continue;
+      throw new UserError(
+        `${harness.report.device.name} would be compared with itself; choose another device with --device`,
+      );
+    }
   }
 
   /** How many pipelines to have in hand at once. Each has several stages, and each of those several jobs. */

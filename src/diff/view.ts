@@ -35,9 +35,6 @@ export async function viewOf(loaded: LoadedStage, given: ConstantValues, compile
   if (!traitsOf(loaded.module).portable) {
     throw new Unsupported(`${file} is ${loaded.module.dialect.toUpperCase()}, which no compiler here reads`);
   }
-  if (loaded.entryPoint.capabilities?.includes('PhysicalStorageBufferAddresses')) {
-    throw new Unsupported('it uses buffer device addresses, which cannot be invented');
-  }
   const constants = constantValues(loaded.module, given);
   const isOwn = isSpirv(loaded.module);
   const { code } = isOwn
@@ -51,8 +48,6 @@ export async function viewOf(loaded: LoadedStage, given: ConstantValues, compile
   if (module !== specialized) isolate(module, entry);
   const words = encodeModule(module);
   const entryPoint = required(readSpirv(words, file).entryPoints[0], 'an entry point');
-  const { unbindable = [] } = entryPoint;
-  if (unbindable.length > 0) throw new Unsupported(`it uses ${unbindable.join(' and ')}, which cannot be bound`);
   return {
     ...{ loaded, words, module, entry, entryPoint },
     shader: { ...loaded.shader, compiler: undefined, entryPoint: name, stage, constants: given },

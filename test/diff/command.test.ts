@@ -22,6 +22,10 @@ layout(binding = 0) buffer B { float a; float b; float c; };
 void main() { c = ${expression}; }
 `;
 
+const ATTACHED = `#version 450
+layout(input_attachment_index = 0, binding = 0) uniform subpassInput i; layout(location = 0) out vec4 c;
+void main() { c = subpassLoad(i); }`;
+
 const project = () =>
   folderWith({
     'interstage.config.json': CONFIGURATION,
@@ -102,6 +106,37 @@ test('a crash is a difference, and a lack is not', async () => {
   expect(findings).toMatchObject([{ kind: 'crash' }]);
 });
 
+test('a crash counts on a stage that cannot be run, and its scene fails', async () => {
+  const folder = folderWith({ 'interstage.config.json': CONFIGURATION, 'shaders/attached.frag': ATTACHED });
+  const { pipelines, findings } = await diffIn(
+    folder,
+    'shaders',
+    '--compiler',
+    'crashing,sound',
+    '--shrink-time',
+    '1s',
+  );
+  expect(pipelines.map(({ verdict }) => verdict)).toEqual(['different', 'unsupported']);
+  expect((await cli(['run', findings[0].scene, '--backend', 'vulkan'], folder())).stdout).toMatch(/1 failed/);
+});
+
+test('no scene is kept for constants with which nothing is written', async () => {
+  const folder = folderWith({
+    'interstage.config.json': CONFIGURATION,
+    'shaders/idle.comp': `#version 450
+layout(constant_id = 0) const bool on = false; layout(binding = 0) writeonly buffer B { float c; };
+void main() { if (on) c = 0.5; }`,
+  });
+  const { kept } = await diffIn(folder, 'shaders', '--compiler', 'sound', '--keep', 'kept');
+  expect(kept).toEqual([expect.stringContaining('constants-1')]);
+});
+
+test('a device is not compared with itself', async () => {
+  const [{ device }] = (await diffIn(project(), 'shaders/plus.comp', '--compiler', 'sound')).pipelines;
+  const { code, stderr } = await diffIn(project(), 'shaders', '--device', device.name, '--against-device', device.name);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('compared with itself')]);
+});
+
 test('--against takes the reference from a compiler', async () => {
   const { verdicts } = await diffIn(
     project(),
@@ -131,9 +166,7 @@ describe('what cannot be compared', () => {
   test('is named, and an unreadable file is exit 2', async () => {
     const folder = folderWith({
       'shaders/broken.comp': 'void main( {',
-      'shaders/attached.frag': `#version 450
-layout(input_attachment_index = 0, binding = 0) uniform subpassInput i; layout(location = 0) out vec4 c;
-void main() { c = subpassLoad(i); }`,
+      'shaders/attached.frag': ATTACHED,
     });
     const { code, pipelines, stderr } = await diffIn(folder, 'shaders', '--backend', 'dawn');
     expect(code).toBe(2);

@@ -189,3 +189,15 @@ test("an archive's vertex format is the one that is fed", async () => {
   expect((await examine('a.vert', source, { state })).verdict).toBe('same');
   expect((await examine('a.vert', source)).verdict).toBe('different');
 });
+
+test('no compiler is blamed for a stage that the API lacks', async () => {
+  const source = glsl('layout(points) in; layout(points, max_vertices = 1) out; void main() { EmitVertex(); }');
+  const result = await examine('a.geom', source, { backend: 'metal', compiler: builtInCompiler('spirv-cross') });
+  expect(result).toMatchObject({ verdict: 'unsupported', reason: 'Metal has no geometry stage' });
+});
+
+test('a task stage is compared on Metal', async () => {
+  const source = glsl(`${MESH} struct P { vec4 c; }; taskPayloadSharedEXT P p;
+layout(binding = 0) uniform U { vec4 u; }; void main() { p.c = u * 3; EmitMeshTasksEXT(2, 1, 1); }`);
+  expect(await examine('a.task', source, { backend: 'metal', compiler: null })).toMatchObject({ verdict: 'same' });
+});
