@@ -1,10 +1,12 @@
 // The verdicts on one pipeline: one for each subject, from those on its stages.
+import { BACKEND_TRAITS } from '../backends/backends.js';
 import { groupBy } from '../base/collections.js';
 import { MissingTool, required } from '../base/errors.js';
 import type { Capture } from '../captures/capture.js';
 import { verdictOn } from '../harness/judge.js';
 import type { EntryPoint } from '../interface/module.js';
 import type { LoadedStage } from '../prepare/load.js';
+import { TARGETS } from '../targets/targets.js';
 import { obstacleIn, subjectOfDump } from './dump.js';
 import { type Comparison, type Examined, type ExamineOptions, Examiner } from './examine.js';
 import { deviceKeyOf } from './side.js';
@@ -81,6 +83,13 @@ export async function examinePipeline(
 
   async function examine(subject: Subject, own: readonly LoadedStage[], writer?: EntryPoint): Promise<StageOutcome> {
     const first = required(own[0], 'a stage');
+    const { stages: drawn, target } = BACKEND_TRAITS[subject.harness.backend];
+    const lacking = own.find(({ entryPoint }) => !drawn.includes(entryPoint.stage))?.entryPoint.stage;
+    if (lacking)
+      return {
+        stages: own,
+        examined: { verdict: 'unsupported', reason: `${TARGETS[target].title} has no ${lacking} stage` },
+      };
     const comparison = await subjects.comparisonFor(subject, first.language, first.entryPoint.stage);
     if (typeof comparison === 'string')
       return { stages: own, examined: { verdict: 'unsupported', reason: comparison } };

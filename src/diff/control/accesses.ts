@@ -124,8 +124,12 @@ export function logAccesses(editor: ControlEditor, functions: readonly SpirvFunc
     return undefined;
   });
 
-  if (all.some(({ op, operands }) => op === Op.ControlBarrier && fixedIndex(module, operands[0]) === SCOPE.workgroup)) {
-    const site = module.uint(sites.push({ kind: 'end' }) - 1);
+  // A task stage never returns.
+  if (
+    stage !== 'task' &&
+    all.some(({ op, operands }) => op === Op.ControlBarrier && fixedIndex(module, operands[0]) === SCOPE.workgroup)
+  ) {
+    const site = module.uint(sites.push({ kind: 'end', stage }) - 1);
     editor.epilogue.push((code) => code.call(log, [site, module.uint(0), module.uint(0)]));
   }
 

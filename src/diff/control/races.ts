@@ -36,6 +36,9 @@ export function findRaces(buffer: Uint32Array, count: number, sites: readonly Si
     if (bits) causes.add(cause);
   };
   const barriers = new Map<string, number>();
+  // A driver may never resume the invocations that wait at such a barrier.
+  const ending = sites.flatMap((site) => (site.kind === 'end' ? site.stage : []));
+  const unended = new Set<number>();
   const memories = new Map<string, Map<number, Batch[]>>();
   for (let index = 1; index <= count; index++) {
     const at = buffer.length - index * ENTRY.size;
@@ -45,8 +48,10 @@ export function findRaces(buffer: Uint32Array, count: number, sites: readonly Si
       const passed = barriers.get(`${site} ${group}`) ?? epoch;
       if (passed !== epoch) causes.add('a barrier that only some invocations reach');
       barriers.set(`${site} ${group}`, passed);
+      unended.delete(invocation);
     }
     if (!('memory' in access)) continue;
+    if (access.local && ending.some((stage) => access.memory.startsWith(`${stage} `))) unended.add(invocation);
     const key = access.local ? `${access.memory} ${group}` : access.memory;
     const memory = memories.get(key) ?? new Map<number, Batch[]>();
     memories.set(key, memory);
@@ -62,6 +67,7 @@ export function findRaces(buffer: Uint32Array, count: number, sites: readonly Si
       if (batch && batch.value !== value) batch.value = MANY;
     }
   }
+  if (unended.size > 0) causes.add('a barrier that only some invocations reach');
   for (const memory of memories.values()) {
     for (const batches of memory.values()) {
       const writers = batches.filter(({ access }) => access.kind !== 'load');

@@ -53,7 +53,7 @@ export type Site =
   /** `needsOthers` says that devices agree on it where one invocation runs alone. */
   | { readonly kind: 'device'; readonly needsOthers?: boolean }
   /** The end of the entry point, which logs how many barriers were passed. */
-  | { readonly kind: 'end' }
+  | { readonly kind: 'end'; readonly stage: string }
   | {
       readonly kind: 'load' | 'store' | 'atomic';
       /** Equal for the accesses to one variable. */
