@@ -66,8 +66,9 @@ export interface ExamineOptions {
   readonly portable?: boolean;
 }
 
-/** An API's words for valid code that is past a limit. */
-const PAST_LIMIT = /exceeds? (the )?(max|limit)|larger than the maximum|infringes limits/i;
+/** An API's words for valid code that is past a limit, or needs a feature. */
+const PAST_LIMIT =
+  /exceeds? (the )?(max|limit)|larger than the maximum|infringes limits|does not support storage texture access/i;
 
 const unsupported = (reason: string): Examined => ({ verdict: 'unsupported', reason });
 const listed = (causes: number): string => causesIn(causes).join(', or ');

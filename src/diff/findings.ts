@@ -22,15 +22,18 @@ const NARROWING_TIME = 60_000;
 const isWithin = (inner: readonly string[], outer: readonly string[]): boolean =>
   inner.every((kind) => outer.includes(kind));
 
-/** A wrong value may need further operations to carry it out. With no operation, the fault is in how values move. */
-function hasOneCause({ operations, smallest }: Finding, other: Difference): boolean {
+/**
+ * A wrong value may need further operations to carry it out. With no operation, the fault is in how values move. A stage
+ * that is not narrowed has all sorts of operations that are not to blame.
+ */
+function hasOneCause({ operations, smallest }: Finding, other: Difference, isNarrowed: boolean): boolean {
   if (smallest.signature !== other.signature) return false;
   if (!other.wrong) return true;
   const own = operationsOf(other);
   if (own.length === 0 || operations.length === 0) {
     return own.length === operations.length && smallest.fixture.stages.join() === other.fixture.stages.join();
   }
-  return isWithin(own, operations) || isWithin(operations, own);
+  return isNarrowed ? isWithin(own, operations) || isWithin(operations, own) : own.join() === operations.join();
 }
 
 export class Findings {
@@ -53,7 +56,8 @@ export class Findings {
       (finding) => finding.subject.use.name === subject.use.name && finding.subject.harness === subject.harness,
     );
     const shrinker = this.shrinkTime > 0 ? Shrinker.of(original, comparison, options) : undefined;
-    const known = (): Finding | undefined => own.find((finding) => hasOneCause(finding, shrinker?.best ?? original));
+    const known = (): Finding | undefined =>
+      own.find((finding) => hasOneCause(finding, shrinker?.best ?? original, shrinker !== undefined));
     if (original.wrong || !known()) {
       const likely = own.filter(
         ({ operations }) => operations.length > 0 && isWithin(operations, operationsOf(original)),
