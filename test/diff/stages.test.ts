@@ -11,6 +11,39 @@ const VERTEX = 'layout(location = 1) in vec4 p;';
 
 describe('a change is seen in', () => {
   test.each([
+    ['a back face', 'a.frag', `${COLOR} void main() { c = PICK(gl_FrontFacing, true) ? uv.xyxy : uv.yxyx; }`, /^c at/],
+    [
+      'a front face',
+      'a.frag',
+      `${COLOR} void main() { c = PICK(gl_FrontFacing, false) ? uv.xyxy : uv.yxyx; }`,
+      /^c at/,
+    ],
+    [
+      'the first vertex',
+      'a.vert',
+      `#extension GL_ARB_shader_draw_parameters : require
+${VERTEX} void main() { gl_Position = p + gl_VertexIndex - PICK(0, gl_BaseVertexARB); }`,
+      /^Position/,
+    ],
+    [
+      'a later instance',
+      'a.vert',
+      `${VERTEX} void main() { gl_Position = p + PICK(gl_InstanceIndex, min(gl_InstanceIndex, 2)); }`,
+      /^Position/,
+    ],
+    [
+      'the winding of a patch',
+      'a.tese',
+      'layout(triangles, PICK(cw, ccw)) in; void main() { gl_Position = vec4(gl_TessCoord * 0.9, 1.25); }',
+      /FrontFacing/,
+    ],
+    [
+      "a primitive's id",
+      'a.geom',
+      `layout(points) in; layout(points, max_vertices = 1) out;
+void main() { gl_Position = gl_in[0].gl_Position; gl_PrimitiveID = PICK(5, 6); EmitVertex(); }`,
+      /PrimitiveId/,
+    ],
     ['a position', 'a.vert', `${VERTEX} void main() { gl_Position = PICK(p, p.xywz); }`, /^Position\.z of vertex 0/],
     [
       'a point size',
@@ -200,4 +233,18 @@ test('a task stage is compared on Metal', async () => {
   const source = glsl(`${MESH} struct P { vec4 c; }; taskPayloadSharedEXT P p;
 layout(binding = 0) uniform U { vec4 u; }; void main() { p.c = u * 3; EmitMeshTasksEXT(2, 1, 1); }`);
   expect(await examine('a.task', source, { backend: 'metal', compiler: null })).toMatchObject({ verdict: 'same' });
+});
+
+test.each([
+  [
+    'a winding that the stage does not state',
+    'a.hlsl',
+    `struct P { float4 p : SV_Position; }; struct K { float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; };
+[domain("tri")] P ds(K k, float3 t : SV_DomainLocation, const OutputPatch<P, 3> q) {
+  P o; o.p = q[0].p * t.x + q[1].p * t.y + q[2].p * t.z; return o;
+}`,
+    'same',
+  ],
+])('another device is not accused for %s', async (_, file, source, verdict) => {
+  expect(await examine(file, source, { backend: 'metal', compiler: null })).toMatchObject({ verdict });
 });
