@@ -58,6 +58,20 @@ describe('check', () => {
     expect(diagnostics[0].cause).toMatch(/^MoltenVK's fault/);
   });
 
+  test('finds two members of one type that have changed places in a record', async () => {
+    const { path } = copyWith((name, bytes) => [
+      name,
+      name === 'shader-tcs-46c70ffef80a5ad2.metal'
+        ? String(bytes).replace(/(float3 cpPosition;)(\s+)(float3 cpNormal;)/, '$3$2$1')
+        : bytes,
+    ]);
+    const { diagnostics } = await check([listOf(ROCK, path)], { target: 'metal' });
+    expect(diagnostics.map(({ message }) => message)).toEqual([
+      '`spvIn.cpNormal` is read at byte 0, but written at byte 16',
+      '`spvIn.cpPosition` is read at byte 16, but written at byte 0',
+    ]);
+  });
+
   test('blames the application where Vulkan refuses the pair too', async () => {
     const { path, write } = folderWith(filesIn(DUMP));
     // The sprites' vertex stage, before a fragment stage that reads other locations.

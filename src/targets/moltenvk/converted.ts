@@ -3,6 +3,7 @@ import { isUnused, isValue, type Leaf } from '../../interface/leaves.js';
 import type { EntryPoint } from '../../interface/module.js';
 import { RECORD_ROUTES } from '../../interface/tessellation.js';
 import { typeName } from '../../interface/types.js';
+import { segmentsOf } from '../names.js';
 import { bufferOf } from '../order.js';
 import { isPlaceholder, type RecordEnd, valuesOf } from '../records.js';
 import { sideOf, sidesOf } from '../side.js';
@@ -33,7 +34,14 @@ const isBuiltIn = ({ declarations }: Leaf): boolean => /^gl_[A-Z]/.test(declarat
 
 const usersIn = (end: RecordEnd): Leaf[] => valuesOf(end).filter((leaf) => !isPlaceholder(leaf) && !isBuiltIn(leaf));
 
-/** A record has the user's members in the order of their locations, so their names are not needed. */
+/** `held` in the order of the members that have their names. Undefined unless each has its own. */
+function namesakesOf(members: readonly Leaf[], held: readonly Leaf[]): Leaf[] | undefined {
+  const byPath = new Map(held.map((leaf) => [leaf.path, leaf]));
+  const found = members.flatMap(({ path }) => byPath.get(path.replace(/^\w+\./, '')) ?? []);
+  return new Set(found).size === held.length && held.every((leaf) => segmentsOf(leaf, 'spirv')) ? found : undefined;
+}
+
+/** Where names are stripped or changed, order tells: a record has the user's members in that of their locations. */
 export function locateRecords(msl: EntryPoint, spirv: EntryPoint): void {
   const records = recordsOf(msl);
   for (const [direction, side] of sidesOf(spirv).entries()) {
@@ -42,7 +50,8 @@ export function locateRecords(msl: EntryPoint, spirv: EntryPoint): void {
       const held = [...(recordLayoutsOf(side, [])[rate]?.offsets.keys() ?? [])].filter(isValue);
       const members = usersIn(end);
       if (members.length !== held.length) continue;
-      end.record.locations = new Map(members.map((leaf, at) => [leaf, held[at]?.attributes.location ?? -1]));
+      const sources = namesakesOf(members, held) ?? held;
+      end.record.locations = new Map(members.map((leaf, at) => [leaf, sources[at]?.attributes.location ?? -1]));
     }
   }
 }
