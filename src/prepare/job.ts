@@ -104,15 +104,16 @@ export async function prepareJob(script: Script, { backend, device, compilers }:
           checkDeclared([stage], stage.shader.constants);
         const bound = stages.some(({ original }) => original)
           ? await (await import('./compiled/bind.js')).bindOutputs(command, stages, context)
-          : { command, stages, copies: [] };
+          : { command, stages, copies: { before: [], after: [] } };
         const restated =
           bound.command.kind === 'draw' && !BACKEND_TRAITS[backend].anyVertexLayout
             ? vertexInputs.restate(bound.command)
             : bound.command;
         recordLinks.push(...records.linksTo(bound.command, bound.stages));
         const prepared = await prepareProgram(restated, bound.stages, recordLinks, context);
-        commands.push(...bound.copies, prepared);
-        origins.push(...bound.copies.map(() => index));
+        const { before, after } = bound.copies;
+        commands.push(...before, prepared, ...after);
+        origins.push(...[...before, ...after].map(() => index));
         for (const { entryPoint, module, source } of stages) {
           const ran =
             shaders[

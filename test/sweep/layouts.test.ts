@@ -102,6 +102,22 @@ test.each([
   expect(await statusesUnderRun(folder, ['interstage-results'])).toEqual(['fail']);
 });
 
+test.each([
+  ['push-constants', '/push_constant/s/std430/std140/', 'fail'],
+  ['storage-buffer', 's/std430, binding = 2/std140, binding = 2/', 'fail'],
+  // Nothing moves, so this shows that what is written to the longer copy comes back.
+  ['storage-buffer', '/buffer Written/,/}/s/}/vec4 more[9]; }/', 'pass'],
+])('a block of %s that outgrows its buffer by %s is run', async (space, edit, status) => {
+  const shape = layoutOf([array(floats(1), 4)], { space });
+  const { scene } = layoutSceneOf({ shape, profile: { backend: 'vulkan' }, compiler: { name: 'mine' } });
+  const folder = folderWith({
+    'package.json': '{}',
+    'interstage.config.yaml': `compilers: { mine: { command: [sed, '${edit}'], from: glsl, to: glsl } }`,
+    'scenes/a.scene.json': JSON.stringify(scene),
+  })('.');
+  expect(await statusesUnderRun(folder, ['scenes', '--backend', 'vulkan'])).toEqual([status]);
+});
+
 test('a store that spills into the padding is found', () => {
   const { scene, wrongValue } = layoutSceneOf({ shape: layoutOf([floats(3)]), profile: { backend: 'vulkan' } });
   const [seen, written] = scene.steps.slice(1).map((step) => step.expect.equals);

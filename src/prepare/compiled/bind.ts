@@ -30,6 +30,12 @@ interface Output {
   readonly matches: Matches;
 }
 
+/** To and from the longer buffers that stand in for the script's. */
+interface Copies {
+  readonly before: Transfer[];
+  readonly after: Transfer[];
+}
+
 /** SPIRV-Cross's table of the bytes in each buffer, by index, for the lengths of runtime arrays. */
 const BUFFER_SIZES = 'spvBufferSizeConstants';
 /** The most that a compiler pads a block by. */
@@ -77,7 +83,7 @@ class OutputBinder {
     private readonly output: Output,
     private readonly command: Command,
     private readonly context: ProgramContext,
-    private readonly copies: Transfer[],
+    private readonly copies: Copies,
   ) {}
 
   /** By the variables of the output. Throws the scene's own mistakes in the source's terms. */
@@ -145,18 +151,22 @@ class OutputBinder {
     return isShort ? this.padded(descriptor, variable, source) : descriptor;
   }
 
-  /** A compiler may round a block up past the end of a buffer that is long enough for the source. */
+  /** A block may be longer than its buffer, by a compiler's rounding or by its fault. Only the values tell which. */
   private padded(descriptor: Descriptor, variable: ResourceVariable, source: ResourceVariable): Descriptor {
     const { buffer: from = -1, offset = 0, dynamicOffset = 0 } = descriptor;
     const { label } = required(this.context.resources.buffers[from], 'a bound buffer');
     const [start, bytes, size = 0] = [offset + dynamicOffset, this.bytesIn(descriptor), variable.minimumSize];
-    if (source.access !== 'read') {
+    const uses = this.command.bind.flatMap(({ descriptors }) => descriptors).filter(({ buffer }) => buffer === from);
+    const isWritten = source.access !== 'read';
+    // Another binding or another stage would not see what is written to the copy.
+    if (isWritten && (uses.length > 1 || this.command.kind === 'draw')) {
       throw new Unsupported(
         `${this.output.compiler} makes \`${source.name}\` ${size} bytes long, and ${label} gives it ${bytes}`,
       );
     }
     const to = this.context.addBuffer({ label, size: start + size });
-    this.copies.push({ kind: 'copy-buffer', from, to, size: start + bytes });
+    this.copies.before.push({ kind: 'copy-buffer', from, to, size: start + bytes });
+    if (isWritten) this.copies.after.push({ kind: 'copy-buffer', from: to, to: from, size: start + bytes });
     return { ...descriptor, buffer: to, size };
   }
 }
@@ -225,35 +235,39 @@ export async function withSourceBindings(stage: LoadedStage): Promise<Code> {
   return (await moved(stage, new Map(moves))).module.code;
 }
 
+function pushedScalars({ entryPoint }: LoadedStage): number {
+  return entryPoint.resourceVariables
+    .flatMap((each) => (each.kind === 'push-constants' && each.members?.()) || [])
+    .reduce((sum, { type }) => sum + (type.kind === 'vector' ? type.width : type.columns * type.rows), 0);
+}
+
 function pushConstantsFor(
   { stage, original, compiler }: Output,
   command: Command,
   script: Script,
 ): Uint8Array | undefined {
   const [before = 0, after = 0] = [original, stage].map(({ entryPoint }) => entryPoint.pushConstantSize);
-  if (after > alignUp(before, BLOCK_ALIGNMENT)) {
+  // A longer block with no more in it has been laid out anew, and running it shows whether rightly.
+  if (after > alignUp(before, BLOCK_ALIGNMENT) && (before === 0 || pushedScalars(stage) > pushedScalars(original))) {
     throw new Unsupported(`${compiler} adds push constants of its own to ${original.module.file}`);
   }
   const given = pushConstantsOf([original], command, script);
   return given && given.length < after ? Buffer.concat([given], after) : command.pushConstants;
 }
 
-/**
- * The command and its stages, restated in the numbers and constants of any compiler's output among them. The
- * `copies` must run first.
- */
+/** The command and its stages, restated in the numbers and constants of any compiler's output among them. */
 export async function bindOutputs<C extends Command>(
   given: C,
   loaded: readonly LoadedStage[],
   context: ProgramContext,
-): Promise<{ command: C; stages: LoadedStage[]; copies: Transfer[] }> {
+): Promise<{ command: C; stages: LoadedStage[]; copies: Copies }> {
   const outputs = loaded.map(outputOf);
   const holders = new Map(
     loaded
       .flatMap(({ entryPoint }, index) => (outputs[index] ? [] : entryPoint.resources))
       .map(({ set, binding, kind }) => [`${set} ${binding}`, `${set} ${binding} ${kind} whole`]),
   );
-  const copies: Transfer[] = [];
+  const copies: Copies = { before: [], after: [] };
   // An output has its constants already, under its own ids, so the source's names must not reach it.
   let command: C = { ...given, constants: undefined };
   const stages: LoadedStage[] = [];
