@@ -3,6 +3,7 @@ import { BACKEND_TRAITS } from '../backends/backends.js';
 import { groupBy } from '../base/collections.js';
 import { MissingTool, required } from '../base/errors.js';
 import type { Capture } from '../captures/capture.js';
+import { ExecutionMode } from '../dialects/spirv/grammar.generated.js';
 import { verdictOn } from '../harness/judge.js';
 import type { EntryPoint } from '../interface/module.js';
 import type { LoadedStage } from '../prepare/load.js';
@@ -11,6 +12,7 @@ import { obstacleIn, subjectOfDump } from './dump.js';
 import { type Comparison, type Examined, type ExamineOptions, Examiner } from './examine.js';
 import { deviceKeyOf } from './side.js';
 import type { Subject, Subjects } from './subjects.js';
+import { modeOf } from './view.js';
 
 export const DIFF_VERDICTS = ['same', 'different', 'inconclusive', 'unsupported'] as const;
 export type DiffVerdict = (typeof DIFF_VERDICTS)[number];
@@ -44,6 +46,17 @@ export function describeStages(stages: readonly LoadedStage[]): string {
 function costingOnlyItself(error: unknown): Examined {
   if (error instanceof MissingTool) throw error;
   return { verdict: 'unsupported', reason: verdictOn(error).message };
+}
+
+const LINE_MODES = [ExecutionMode.Isolines, ExecutionMode.OutputLineStrip, ExecutionMode.OutputLinesEXT];
+
+/** No API says exactly which pixels a line covers. */
+function excusingLines(examined: Examined, { subject, reference }: Comparison): Examined {
+  if (examined.verdict !== 'different' || !examined.wrong?.output.image) return examined;
+  const drawsLines = examined.fixture.views.some((view) => LINE_MODES.some((mode) => modeOf(view, mode)));
+  return drawsLines && deviceKeyOf(subject.harness) !== deviceKeyOf(reference.harness)
+    ? { verdict: 'inconclusive', reason: 'its lines differ, as they may between devices' }
+    : examined;
 }
 
 function outcomeOf(subject: Subject, parts: readonly StageOutcome[]): PipelineOutcome {
@@ -95,7 +108,8 @@ export async function examinePipeline(
       return { stages: own, examined: { verdict: 'unsupported', reason: comparison } };
     const examiner =
       (own.length === 1 && !writer && examiners.get(first)) || new Examiner(own, { ...options, state, writer });
-    return { stages: own, comparison, examined: await examiner.examine(comparison).catch(costingOnlyItself) };
+    const examined = await examiner.examine(comparison).catch(costingOnlyItself);
+    return { stages: own, comparison, examined: excusingLines(examined, comparison) };
   }
 
   const { conversions } = capture;

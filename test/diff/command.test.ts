@@ -201,3 +201,17 @@ override scale: f32;
     { compiler: 'interstage', backend: 'vulkan', verdict: 'same', stages: [{ stage: 'compute' }] },
   ]);
 });
+
+test('another device is not accused for the pixels of a line', async () => {
+  const content = `#version 450
+#extension GL_EXT_mesh_shader : require
+layout(lines, max_vertices = 2, max_primitives = 1) out;
+void main() {
+  SetMeshOutputsEXT(2, 1);
+  gl_MeshVerticesEXT[0].gl_Position = vec4(0.9, -0.9, 0.5, 1);
+  gl_MeshVerticesEXT[1].gl_Position = vec4(-0.8, 0.7, 0.5, 1);
+  gl_PrimitiveLineIndicesEXT[0] = uvec2(0, 1);
+}`;
+  const { pipelines } = await diff([{ file: 'a.mesh', content }], { backends: ['metal'] });
+  expect(pipelines).toMatchObject([{ verdict: 'inconclusive', reason: expect.stringContaining('lines differ') }]);
+});
