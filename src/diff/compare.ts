@@ -78,7 +78,11 @@ function leaveOutStragglers({ trials }: Reference, wrong: readonly WrongValue[])
   }
 }
 
-/** Those that neither an undefined value nor precision explains. Throws `Stopped`. */
+const upsetIn = ({ outputs }: ExpectedTrial): number =>
+  outputs.flatMap((output) => output.values.filter((_, place) => causesAt(output, place) === bitOf('precision')))
+    .length;
+
+/** Those that neither an undefined value nor precision explains, the surest trial's first. Throws `Stopped`. */
 export async function wrongValuesIn(reference: Reference, readings: readonly Reading[]): Promise<WrongValue[]> {
   const trialsOf = (wrong: readonly WrongValue[]): ExpectedTrial[] => [...new Set(wrong.map(({ trial }) => trial))];
   let wrong = wrongIn(reference, readings);
@@ -90,7 +94,10 @@ export async function wrongValuesIn(reference: Reference, readings: readonly Rea
     wrong = wrongIn(reference, readings);
   }
   leaveOutStragglers(reference, wrong);
-  return wrongIn(reference, readings);
+  const byTrial = groupBy(wrongIn(reference, readings), ({ trial }) => trial);
+  return Array.from(byTrial, ([trial, own]) => ({ own, doubt: upsetIn(trial) / own.length }))
+    .sort((a, b) => a.doubt - b.doubt)
+    .flatMap(({ own }) => own);
 }
 
 export function tallyOf(references: readonly Pick<Reference, 'trials' | 'spoilers'>[]): Tally {

@@ -49,7 +49,8 @@ const INTERPOLATED: Inexactness = { relative: 4 * SMALL, absolute: 2 * SMALL };
 const COORDINATE: Inexactness = { relative: SMALL, absolute: 5e-4 };
 /** Vertices snap to a sixteenth of a pixel on some devices. */
 const POSITION: Inexactness = { absolute: 8e-3 };
-const LEVEL = 0.4;
+/** Vulkan lets a driver estimate the length of a derivative within a factor of the root of two, which is half a level. */
+const LEVEL = 0.7;
 /** For a cube, where drivers differ most, and where neighbouring fragments may have taken another branch. */
 const ANY_LEVEL = 12;
 
