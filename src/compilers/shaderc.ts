@@ -121,7 +121,8 @@ export async function compileGlsl(cache: Cache, source: ShaderSource, text: Sour
 }
 
 export function preprocessHlsl(cache: Cache, source: ShaderSource, unit: Unit): Promise<string> {
-  return run(cache, unit, { ...optionsFor(source, unit, 'hlsl', 'vertex'), preprocess: true }, decodeText);
+  const options = { ...optionsFor(source, unit, 'hlsl', 'vertex'), preprocess: true };
+  return run(cache, unit, options, (bytes) => withOriginalNames(decodeText(bytes), unit));
 }
 
 /** What `glslc` needs to do as `compileWithGlslang` does. */

@@ -77,7 +77,7 @@ test('what cannot begin is refused by name', async () => {
   await expect(writeReport({}, 'pdf', 'a.pdf')).rejects.toThrow('not "pdf"');
 });
 
-test('importing the package and defining a scene loads no dependency and no harness', () => {
+test('importing the package and defining a scene loads no harness, and no dependency but the text decoder', () => {
   const at = folderWith({
     'hooks.mjs': `import { writeSync } from 'node:fs';
       export function load(url, context, next) { writeSync(1, url + '\\n'); return next(url, context); }`,
@@ -89,5 +89,5 @@ test('importing the package and defining a scene loads no dependency and no harn
   });
   const loaded = execFileSync(process.execPath, [at('main.mjs')], { encoding: 'utf8' }).split('\n');
   expect(loaded).toContainEqual(expect.stringMatching(/index\.js$/));
-  expect(loaded.filter((url) => /node_modules|\/runners\/|runner-process/.test(url))).toEqual([]);
+  expect(loaded.filter((url) => /node_modules(?!\/@exodus\/bytes\/)|\/runners\/|runner-process/.test(url))).toEqual([]);
 });

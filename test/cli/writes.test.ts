@@ -67,7 +67,7 @@ onPosix('no link in the results folder is followed out of it', async () => {
   const run = () => cli(['run', '.', ...VULKAN, ...reporters], at('received'));
   await run();
   const names = readdirSync(at('received/interstage-results'));
-  expect(names).toHaveLength(6);
+  expect(names).toHaveLength(7);
   const again = folderWith({ 'a.scene.yaml': scene, 'interstage-results/keep': '' });
   const mine = folderWith(Object.fromEntries(names.map((name) => [name, 'precious'])));
   for (const name of names) symlinkSync(mine(name), again(`interstage-results/${name}`));

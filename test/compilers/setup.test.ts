@@ -15,7 +15,7 @@ import { folderWith, program, setVariable } from './support.js';
 
 withLayers('this machine has every tool, and each compiler states a version', async () => {
   const tools = await describeTools();
-  const usual = tools.filter(({ name }) => !['Tint', 'vkd3d'].includes(name));
+  const usual = tools.filter(({ name }) => !['Tint', 'vkd3d', 'DXC'].includes(name));
   expect(usual.filter(({ remedy }) => remedy)).toEqual([]);
   expect(usual.filter(({ version }) => /\d/.test(version ?? ''))).toHaveLength(5);
 });

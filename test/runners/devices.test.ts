@@ -11,7 +11,7 @@ const MESH = Object.fromEntries(
   ['mesh', 'task', 'arrayed-io.as-written', 'arrayed-io.legalized'].map((name) => [name, /mesh_shader|spirv_1_4/]),
 );
 const PLAIN = { ...MESH, geometry: /geometryShader/, tessellation: /tessellationShader/, 'wide-integers': /Int64/ };
-const LEAST = { ...PLAIN, 'several-targets': /independentBlend/ };
+const LEAST = { ...PLAIN, 'several-targets': /independentBlend/, 'provoking-vertex': /provokingVertexLast/ };
 const imitated = (name, skips) => [`an imitation of ${name}`, () => imitate(IMITATIONS[name]), skips];
 
 /** Each with the scenes that it must skip, and why. Every other scene must pass. */
