@@ -1,5 +1,4 @@
 // The verdict on one stage, or on a whole pipeline, for one subject.
-import { BACKEND_TRAITS } from '../backends/backends.js';
 import { MissingTool, required, Unsupported } from '../base/errors.js';
 import type { Compilers } from '../compilers/compilers.js';
 import { LANGUAGE_TRAITS } from '../compilers/language.js';
@@ -14,7 +13,6 @@ import type { Prepared } from '../prepare/prepared.js';
 import { type Compilations, recording } from '../sweep/finding/compilations.js';
 import { compilerSymptom, complaint, gistOf, type Symptom } from '../sweep/symptom.js';
 import type { PipelineState } from '../targets/pipeline-state.js';
-import { TARGETS } from '../targets/targets.js';
 import { instructionsIn, isAtomic } from '../translate/passes/code.js';
 import { describeWrong, type Tally, tallyOf, type WrongValue, wrongValuesIn } from './compare.js';
 import { constantSetsOf } from './constants.js';
@@ -194,9 +192,6 @@ export class Examiner {
     isVaried: boolean,
   ): Promise<Reference | Examined> {
     const { harness, compiler: given } = comparison.subject;
-    const { stages, target } = BACKEND_TRAITS[harness.backend];
-    const lacked = this.stages.find(({ entryPoint }) => !stages.includes(entryPoint.stage));
-    if (lacked) return unsupported(`${TARGETS[target].title} has no ${lacked.entryPoint.stage} stage`);
     const { compiler, compilations } = given ? recording(given) : {};
     let fixture: Fixture;
     let outputs: readonly LoadedStage[];

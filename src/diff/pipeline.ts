@@ -10,6 +10,7 @@ import type { LoadedStage } from '../prepare/load.js';
 import { TARGETS } from '../targets/targets.js';
 import { obstacleIn, subjectOfDump } from './dump.js';
 import { type Comparison, type Examined, type ExamineOptions, Examiner } from './examine.js';
+import { hasDiagonal } from './fixture/end.js';
 import { deviceKeyOf } from './side.js';
 import type { Subject, Subjects } from './subjects.js';
 import { modeOf } from './view.js';
@@ -50,12 +51,14 @@ function costingOnlyItself(error: unknown): Examined {
 
 const LINE_MODES = [ExecutionMode.Isolines, ExecutionMode.OutputLineStrip, ExecutionMode.OutputLinesEXT];
 
-/** No API says exactly which pixels a line covers. */
-function excusingLines(examined: Examined, { subject, reference }: Comparison): Examined {
+/** No API says exactly which pixels a line covers, or how a patch is cut. */
+function excusingShapes(examined: Examined, { subject, reference }: Comparison): Examined {
   if (examined.verdict !== 'different' || !examined.wrong?.output.image) return examined;
-  const drawsLines = examined.fixture.views.some((view) => LINE_MODES.some((mode) => modeOf(view, mode)));
-  return drawsLines && deviceKeyOf(subject.harness) !== deviceKeyOf(reference.harness)
-    ? { verdict: 'inconclusive', reason: 'its lines differ, as they may between devices' }
+  const { views } = examined.fixture;
+  const drawsLines = views.some((view) => LINE_MODES.some((mode) => modeOf(view, mode)));
+  const shapes = drawsLines ? 'lines' : views.some(hasDiagonal) && 'quads';
+  return shapes && deviceKeyOf(subject.harness) !== deviceKeyOf(reference.harness)
+    ? { verdict: 'inconclusive', reason: `its ${shapes} differ, as they may between devices` }
     : examined;
 }
 
@@ -109,7 +112,7 @@ export async function examinePipeline(
     const examiner =
       (own.length === 1 && !writer && examiners.get(first)) || new Examiner(own, { ...options, state, writer });
     const examined = await examiner.examine(comparison).catch(costingOnlyItself);
-    return { stages: own, comparison, examined: excusingLines(examined, comparison) };
+    return { stages: own, comparison, examined: excusingShapes(examined, comparison) };
   }
 
   const { conversions } = capture;

@@ -215,3 +215,21 @@ void main() {
   const { pipelines } = await diff([{ file: 'a.mesh', content }], { backends: ['metal'] });
   expect(pipelines).toMatchObject([{ verdict: 'inconclusive', reason: expect.stringContaining('lines differ') }]);
 });
+
+test('nor for the diagonal of a quad that cannot be cut round its centre', async () => {
+  const content = `#version 450
+layout(quads, fractional_odd_spacing) in;
+layout(location = 0) out float b;
+void main() { gl_Position = vec4(gl_TessCoord.xy * 1.75 - 0.85, 0.5, 1); b = 1 + gl_TessCoord.x * gl_TessCoord.y; }`;
+  const { pipelines } = await diff([{ file: 'a.tese', content }], { backends: ['metal'] });
+  expect(pipelines).toMatchObject([{ verdict: 'inconclusive', reason: expect.stringContaining('quads differ') }]);
+});
+
+test('no compiler is blamed for a stage that the API lacks', async () => {
+  const content =
+    '#version 450\nlayout(points) in; layout(points, max_vertices = 1) out; void main() { EmitVertex(); }';
+  const { pipelines } = await diff([{ file: 'a.geom', content }], { backends: ['metal'], compilers: ['spirv-cross'] });
+  expect(pipelines).toMatchObject([
+    { verdict: 'unsupported', reason: expect.stringContaining('Metal has no geometry stage') },
+  ]);
+});

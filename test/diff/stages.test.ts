@@ -223,12 +223,6 @@ test("an archive's vertex format is the one that is fed", async () => {
   expect((await examine('a.vert', source)).verdict).toBe('different');
 });
 
-test('no compiler is blamed for a stage that the API lacks', async () => {
-  const source = glsl('layout(points) in; layout(points, max_vertices = 1) out; void main() { EmitVertex(); }');
-  const result = await examine('a.geom', source, { backend: 'metal', compiler: builtInCompiler('spirv-cross') });
-  expect(result).toMatchObject({ verdict: 'unsupported', reason: 'Metal has no geometry stage' });
-});
-
 test('a task stage is compared on Metal', async () => {
   const source = glsl(`${MESH} struct P { vec4 c; }; taskPayloadSharedEXT P p;
 layout(binding = 0) uniform U { vec4 u; }; void main() { p.c = u * 3; EmitMeshTasksEXT(2, 1, 1); }`);
@@ -245,6 +239,13 @@ test.each([
 }`,
     'same',
   ],
+  ...['equal_spacing', 'fractional_even_spacing'].map((spacing) => [
+    `the diagonal of a quad with ${spacing}`,
+    'a.tese',
+    glsl(`layout(quads, ${spacing}) in; layout(location = 0) out float b;
+void main() { gl_Position = vec4(gl_TessCoord.xy * 1.75 - 0.85, 0.5, 1); b = 1 + gl_TessCoord.x * gl_TessCoord.y; }`),
+    'same',
+  ]),
 ])('another device is not accused for %s', async (_, file, source, verdict) => {
   expect(await examine(file, source, { backend: 'metal', compiler: null })).toMatchObject({ verdict });
 });
