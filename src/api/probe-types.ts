@@ -1,5 +1,5 @@
 import type { Backend } from '../job/runner.js';
-import type { ProbeJson } from '../report/wiring.js';
+import type { ProbeJson } from '../probe/json.js';
 import type { PipelineResult, Remarks } from './captures.js';
 import type { SessionOptions } from './run.js';
 import type { ShaderOptions } from './shaders.js';

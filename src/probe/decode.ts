@@ -7,6 +7,7 @@ import { texelLayout } from '../job/formats.js';
 import { isPlaceholder } from '../targets/records.js';
 import { cornerOf, decode, interpolationOf, offsetInRamp } from './codes.js';
 import type { Component } from './components.js';
+import type { ByteRange } from './json.js';
 import type { Boundary, Input, ProbePlan, Readback } from './plan.js';
 import { codeOf, type Pass } from './scene.js';
 
@@ -18,9 +19,6 @@ export interface Source {
   readonly end: Component;
   readonly element: number;
 }
-
-/** First and last. */
-export type ByteRange = readonly [number, number];
 
 export interface Measured {
   readonly boundary: Boundary;

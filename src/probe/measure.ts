@@ -13,17 +13,11 @@ import type { Script, ScriptShader } from '../prepare/script.js';
 import { sceneFrom } from '../scene/load.js';
 import { partOf } from '../targets/order.js';
 import { decodeWires, type Measured, silentStage } from './decode.js';
+import type { BackendOutcome } from './json.js';
 import type { ProbePlan } from './plan.js';
 import { sceneOf } from './scene.js';
 
-export interface Measurement {
-  /**
-   * - `refused`: the translator, the API or its validation refused the pipeline, or our checker did for its home API.
-   * - `failed`: it was accepted, but crashed, hung or never ran.
-   * - `skipped`: the device or the backend lacks something.
-   */
-  readonly status: 'measured' | 'refused' | 'failed' | 'skipped';
-  readonly message: string | null;
+export interface Measurement extends Pick<BackendOutcome, 'status' | 'message'> {
   readonly wires: readonly Measured[];
   /** What the backend was given, where it got so far. A compiler's output has the probe's own bindings. */
   readonly shaders?: readonly ScriptShader[];

@@ -10,12 +10,13 @@ import { type BackendOptions, closeAll, openBackends } from '../harness/backends
 import { Harness } from '../harness/harness.js';
 import { type Diagnostic, type DiagnosticCode, isError, summarize } from '../interface/diagnostic.js';
 import { DIALECTS, type PipelineStage } from '../interface/module.js';
-import { BACKENDS, type Backend, type Device } from '../job/runner.js';
+import { BACKENDS, type Backend } from '../job/runner.js';
 import { type Failure, worstOf } from '../prepare/failure.js';
 import type { LoadedStage } from '../prepare/load.js';
 import { createStageLoader } from '../prepare/stages.js';
 import { checkPipeline } from '../targets/check.js';
 import { HOMES } from '../targets/targets.js';
+import type { BackendOutcome, ProbeJson } from './json.js';
 import { type Measurement, measure, stoppedBy } from './measure.js';
 import { dialectOf, type Subject, type SubjectOptions, subjectOf } from './subject.js';
 import { brokenByTranslation, cellOf, isFaulty, type Row, rowsOf } from './wiring.js';
@@ -27,14 +28,8 @@ export interface ProbeOptions extends Pick<SubjectOptions, 'constants' | 'provok
   readonly translator?: string;
 }
 
-export interface ProbeRun extends Measurement {
-  readonly backend: Backend;
-  readonly device: Device;
+export interface ProbeRun extends Measurement, BackendOutcome {
   readonly subject: Subject;
-  /** What made the shaders that ran from those that ran at home, where none of our legalizing came between. */
-  readonly translator: string | null;
-  /** How the wires of a refused pipeline were measured all the same. */
-  readonly caveat: string | null;
 }
 
 /** What is right where the shaders run as written, and wrong after translation. */
@@ -53,8 +48,7 @@ export interface ProbeResult {
   /** The checker's, of the shaders as given. They explain; they never decide a wire. */
   readonly diagnostics: readonly Diagnostic[];
   readonly notes: readonly string[];
-  /** `unmeasured`: every backend was skipped, the one that was to show a translation was, or a boundary was. */
-  readonly verdict: 'sound' | 'faulty' | 'unmeasured';
+  readonly verdict: ProbeJson['verdict'];
 }
 
 interface Tested {

@@ -1,37 +1,12 @@
 // Lays the backends' wires side by side, and says what is wrong with them.
 import { groupBy } from '../base/collections.js';
 import type { Interpolation } from '../interface/types.js';
-import type { Backend } from '../job/runner.js';
 import { mustBeFlat } from '../targets/declarations.js';
 import { isPlaceholder } from '../targets/records.js';
 import type { Component } from './components.js';
-import type { ByteRange, Measured } from './decode.js';
+import type { Measured } from './decode.js';
+import type { Wire } from './json.js';
 import type { Boundary } from './plan.js';
-
-/** One input component on one backend. `probe --json` prints it as it is. */
-export interface Wire {
-  readonly backend: Backend;
-  /** What translated the shaders, if that is under test. A backend may run them both with and without it. */
-  readonly translator: string | null;
-  /** The side that reads. */
-  readonly stage: Boundary['stage'];
-  /** `b.x`; `[1].b.x` for a later vertex or record that is not wired as the first is. */
-  readonly input: string;
-  /** Null where no output's code arrived. */
-  readonly from: string | null;
-  /** Null where nothing is interpolated. */
-  readonly interpolation: Interpolation | null;
-  /** For a flat value: the vertex of its primitive that it came from, counted from 0. */
-  readonly provokingVertex: number | null;
-  readonly location: number | null;
-  /** The output that bears the input's name, if one does. */
-  readonly namesake: string | null;
-  /** `crossed`: fed by another than its namesake, or by another vertex. `misinterpolated`: not as the input declares. */
-  readonly fault: 'dead' | 'crossed' | 'misinterpolated' | null;
-  /** In a buffer of records: the first and last byte that were read, and those at which the namesake was written. */
-  readonly bytesRead: ByteRange | null;
-  readonly bytesWritten: ByteRange | null;
-}
 
 /** What tells one run of a probe from another. */
 export type RunKey = Pick<Wire, 'backend' | 'translator'>;

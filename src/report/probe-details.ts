@@ -1,9 +1,9 @@
 // What the HTML page shows of a probed pipeline.
 import { groupBy } from '../base/collections.js';
 import { isError } from '../interface/diagnostic.js';
-import type { Wire } from '../probe/wiring.js';
+import type { ProbeJson, Wire } from '../probe/json.js';
 import type { Details, WiringPicture } from './pipeline-report.js';
-import { byBoundary, describeArrival, describeFault, headOf, type ProbeJson } from './wiring.js';
+import { byBoundary, describeArrival, describeFault, headOf } from './wiring.js';
 
 /** One pipeline's part of the JSON. */
 export type Probed = Pick<ProbeJson, 'verdict' | 'wires' | 'backends' | 'disagreements' | 'blame' | 'diagnostics'>;

@@ -2,6 +2,7 @@
 import { groupBy } from '../base/collections.js';
 import { GUESS } from '../captures/check.js';
 import type { Status } from '../harness/result.js';
+import type { ProbeJson } from '../probe/json.js';
 import { renderDiagnostics } from './diagnostics.js';
 import {
   annotatePipelines,
@@ -13,7 +14,7 @@ import {
 } from './pipeline-report.js';
 import { probeDetails } from './probe-details.js';
 import { describeDevice, type Paint, printable } from './style.js';
-import { type ProbeJson, renderDevices } from './wiring.js';
+import { renderDevices } from './wiring.js';
 
 interface Pipeline {
   readonly name: string;

@@ -1,10 +1,9 @@
 // What a probe found, for the terminal and as JSON.
 import { groupBy } from '../base/collections.js';
-import type { Diagnostic } from '../interface/diagnostic.js';
 import { STAGES } from '../interface/module.js';
-import type { ByteRange } from '../probe/decode.js';
+import type { ByteRange, InputPlace, ProbeJson, Wire } from '../probe/json.js';
 import type { Blame, ProbeResult, ProbeRun } from '../probe/probe.js';
-import { cellOn, isFaulty, type Row, type RunKey, type Wire } from '../probe/wiring.js';
+import { cellOn, isFaulty, type Row, type RunKey } from '../probe/wiring.js';
 import { renderDiagnostics } from './diagnostics.js';
 import { renderTable, type Table } from './interface-table.js';
 import { count } from './pipeline-report.js';
@@ -135,23 +134,8 @@ export function renderProbe(result: ProbeResult, paint: Paint): string {
   return `${renderDevices(result.runs, paint)}\n${renderFindings(result, paint)}`;
 }
 
-type Place = Pick<Row, 'stage' | 'input'>;
-
-/** Where there are many pipelines, each item names its own. */
-type Listed<T> = readonly (T & { readonly pipeline?: string })[];
-
-export interface ProbeJson {
-  readonly verdict: ProbeResult['verdict'];
-  readonly wires: Listed<Wire>;
-  readonly backends: Listed<Pick<ProbeRun, 'backend' | 'status' | 'message' | 'device' | 'translator' | 'caveat'>>;
-  readonly disagreements: Listed<Place & { readonly about: NonNullable<Row['disagreement']> }>;
-  readonly blame: { readonly translator: string; readonly message: string; readonly wires: readonly Place[] } | null;
-  readonly notes: readonly string[];
-  readonly diagnostics: Listed<Diagnostic>;
-}
-
 export function probeJson({ runs, rows, blame, diagnostics, notes, verdict }: ProbeResult): ProbeJson {
-  const place = ({ stage, input }: Row): Place => ({ stage, input });
+  const place = ({ stage, input }: Row): InputPlace => ({ stage, input });
   return {
     verdict,
     wires: runs.flatMap((run) => rows.flatMap((row) => cellOn(row, run)?.wire ?? [])),

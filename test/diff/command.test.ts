@@ -228,7 +228,7 @@ void main() { gl_Position = vec4(gl_TessCoord.xy * 1.75 - 0.85, 0.5, 1); b = 1 +
 test('no compiler is blamed for a stage that the API lacks', async () => {
   const content =
     '#version 450\nlayout(points) in; layout(points, max_vertices = 1) out; void main() { EmitVertex(); }';
-  const { pipelines } = await diff([{ file: 'a.geom', content }], { backends: ['metal'], compilers: ['spirv-cross'] });
+  const { pipelines } = await diff([{ file: 'a.geom', content }], { backends: ['metal'], compiler: 'spirv-cross' });
   expect(pipelines).toMatchObject([
     { verdict: 'unsupported', reason: expect.stringContaining('Metal has no geometry stage') },
   ]);
