@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { crc32, deflateSync, inflateSync } from 'node:zlib';
 import { packagePath } from '../../dist/src/base/files.js';
 import { RAY_TRACING_FILE } from '../../dist/src/captures/sources.js';
+import { toolNamed } from '../../dist/src/compilers/tool.js';
 import { median, printTable } from './figures.js';
 
 const RUNS = 3;
@@ -137,8 +138,7 @@ if (real) {
   const files = readdirSync(real, { recursive: true }).filter(
     (file) => file.endsWith('.spv') && !RAY_TRACING_FILE.test(file),
   );
-  const validate = (file) => spawnSync('spirv-val', ['--target-env', 'vulkan1.3', join(real, file)]);
-  if (validate(files[0]).error) throw new Error('spirv-val is not on PATH');
+  const validate = (file) => spawnSync(toolNamed('spirv-val').path, ['--target-env', 'vulkan1.3', join(real, file)]);
   const { seconds } = timed(() => files.forEach(validate));
   rows.push([`spirv-val on ${files.length} modules`, '', seconds.toFixed(2), '', '']);
   record(real, check(real, 'vulkan'), seconds / 2);
