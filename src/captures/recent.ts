@@ -1,7 +1,7 @@
 import { MEBIBYTE } from '../base/files.js';
 
 /** Bytes of code. A module that has been read takes about thirty times its size in memory. */
-const CAPACITY = 2 * MEBIBYTE;
+const CAPACITY = MEBIBYTE;
 
 /** Keeps the modules that were used last, since pipelines share them and all of them may not fit in memory. */
 export class Recent<T> {

@@ -26,7 +26,8 @@ const installation = createHash('sha256').update(`${bundle} ${process.execPath}`
 const path = join(cacheDirectory(), 'bytecode', `${installation}-${command}`);
 const seal = `${BUNDLE_DIGEST} ${process.version} ${process.arch}`;
 
-optimizeLater();
+// The other commands spend their time in this process, and on many pipelines they would take half as long again.
+if (command === 'run') optimizeLater();
 const cachedData = caches ? readSealed(path, seal) : undefined;
 const source = `(function (require, __filename) {${readFileSync(bundle, 'utf8')}\n})`;
 const script = new Script(source, { filename: bundle, cachedData });

@@ -20,6 +20,8 @@ const FORMATS = { raw: 1, deflate: 2 } as const;
 /** The largest shader, in base64, fits. */
 const MAX_PAYLOAD_BYTES = 32 * MEBIBYTE;
 const MAX_ENTRIES = 2 ** 21;
+/** Most entries are small and are read in order, so one call serves many. */
+const READ_AHEAD = 2 ** 14;
 
 export interface Entry {
   readonly file: string;
@@ -58,6 +60,7 @@ export class Archives {
   readonly #descriptors = new Map<string, number>();
   readonly #entries = new Map<number, Map<string, Entry>>();
   readonly #unread = new Set<Entry>();
+  #last = { file: '', offset: 0, bytes: Buffer.alloc(0) };
 
   /** Throws for a file that is no archive. Says where one ends early, and keeps the entries before that. */
   add(file: string): Remark | undefined {
@@ -109,8 +112,14 @@ export class Archives {
   }
 
   #read(file: string, offset: number, size: number): Buffer {
-    const bytes = Buffer.allocUnsafe(size);
-    return bytes.subarray(0, readSync(this.#descriptors.get(file) ?? -1, bytes, 0, size, offset));
+    const last = this.#last;
+    if (last.file !== file || offset < last.offset || offset + size > last.offset + last.bytes.length) {
+      const room = Buffer.allocUnsafe(Math.max(size, READ_AHEAD));
+      const bytes = room.subarray(0, readSync(this.#descriptors.get(file) ?? -1, room, 0, room.length, offset));
+      this.#last = { file, offset, bytes };
+    }
+    const start = offset - this.#last.offset;
+    return this.#last.bytes.subarray(start, start + size);
   }
 
   #index(file: string): Remark | undefined {

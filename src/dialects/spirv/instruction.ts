@@ -27,9 +27,20 @@ export function instruction(op: number, operands: readonly number[] = [], type: 
   return { op, type, id, operands: operands as Operands };
 }
 
+const NAMES = new WeakMap<object, ReadonlyMap<number, string>>();
+
 /** The name of a value in one of the grammar's tables, or its number if the table lacks it. */
 export function nameIn(table: Readonly<Record<string, number>>, value: number): string {
-  return Object.keys(table).find((name) => table[name] === value) ?? String(value);
+  // Reversed, so that the first of several aliases wins.
+  const names =
+    NAMES.get(table) ??
+    new Map(
+      Object.entries(table)
+        .map(([name, each]) => [each, name] as const)
+        .reverse(),
+    );
+  NAMES.set(table, names);
+  return names.get(value) ?? String(value);
 }
 
 export function opName(op: number): string {
