@@ -4,6 +4,7 @@ import type { Capture } from '../captures/capture.js';
 import type { Sources } from '../captures/sources.js';
 import { createCompilers } from '../compilers/create.js';
 import { ensureSetUp } from '../compilers/setup/ensure.js';
+import { inScratch } from '../compilers/tool.js';
 import { summaryOf, writeFolder } from '../diff/describe.js';
 import { type Finding, Findings } from '../diff/findings.js';
 import { keepScenes } from '../diff/keep.js';
@@ -21,7 +22,7 @@ import { Baseline } from '../harness/baseline.js';
 import { isInShard } from '../harness/discover.js';
 import { assess } from '../harness/policy.js';
 import type { Result, Status } from '../harness/result.js';
-import { NO_DRIVER_CACHE } from '../harness/runner-environment.js';
+import { driverCacheIn, forSmallJobs } from '../harness/runner-environment.js';
 import { FINDING_KINDS } from '../sweep/symptom.js';
 import { forEachCapture, resultOf } from './captures.js';
 import type { DiffedPipeline, DiffedStage, DiffOptions, DiffResult } from './diff-types.js';
@@ -192,6 +193,17 @@ class DiffRun {
 /** When `options.signal` aborts, it gives the results so far. */
 export async function diffSources(sources: Sources, options: DiffOptions, listener: DiffListener): Promise<DiffResult> {
   checkNumbers(options);
+  if (options.cache ?? true) return diffWith({}, sources, options, listener);
+  // A stage's partner runs beside the source, the controls and the output, and need be compiled only once.
+  return inScratch((folder) => diffWith(driverCacheIn(folder), sources, options, listener));
+}
+
+async function diffWith(
+  environment: Readonly<Record<string, string>>,
+  sources: Sources,
+  options: DiffOptions,
+  listener: DiffListener,
+): Promise<DiffResult> {
   const {
     backends,
     device,
@@ -212,7 +224,8 @@ export async function diffSources(sources: Sources, options: DiffOptions, listen
     ...{
       compilers: [options.compiler ?? []].flat(),
       warn: listener.warn,
-      environment: cache ? undefined : NO_DRIVER_CACHE,
+      // Where the drivers are what is compared, they run as they do for anyone.
+      environment: { ...environment, ...(againstDevice === undefined && forSmallJobs()) },
     },
   });
   const run = new DiffRun(subjects, options, baseline);

@@ -60,3 +60,14 @@ export function runnerEnvironment(backend: Backend): NodeJS.ProcessEnv {
 
 /** Thousands of pipelines that never come again would only push a user's own out of the drivers' disk caches. */
 export const NO_DRIVER_CACHE = { MESA_SHADER_CACHE_DISABLE: 'true', __GL_SHADER_DISK_CACHE: '0' };
+
+/** In place of the drivers' own caches: Mesa's starts empty in `folder`, and serves one run. */
+export function driverCacheIn(folder: string): Record<string, string> {
+  return { __GL_SHADER_DISK_CACHE: '0', MESA_SHADER_CACHE_DIR: folder, MESA_SHADER_CACHE_MAX_SIZE: '64M' };
+}
+
+/** On a few invocations of a new shader, lavapipe's optimizer and threads cost more than they save. A user's settings stay. */
+export function forSmallJobs(): Record<string, string> {
+  const { GALLIVM_PERF = 'nopt', LP_NUM_THREADS = '0' } = process.env;
+  return { GALLIVM_PERF, LP_NUM_THREADS };
+}

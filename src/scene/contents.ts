@@ -23,7 +23,9 @@ export function numberOf(value: ValueDefinition): Value {
 }
 
 export function numbersOf(values: ValueDefinition | readonly (ValueDefinition | ValueDefinition[])[]): Value[] {
-  return [values].flat(2).map(numberOf);
+  // `flat` is slow, and most lists are flat already.
+  const isFlat = Array.isArray(values) && !values.some(Array.isArray);
+  return (isFlat ? values : [values].flat(2)).map(numberOf);
 }
 
 export function checkSize(bytes: number, place: Place, limit: number = MAX_RESOURCE_BYTES, what = 'it takes'): void {
