@@ -310,8 +310,9 @@ export class Examiner {
     const loops = runner.fixture.views.some(({ module }) =>
       instructionsIn(module).some(({ op }) => op === Op.LoopMerge),
     );
-    // An undefined value may decide when a loop ends.
-    if (kind === 'timeout' && loops && tallyOf([reference]).causes === 0) {
+    // An undefined value may decide when a loop ends. So may a helper invocation, whose inputs no control sees.
+    const hasOwnHelpers = runner.fixture.options.acrossDevices && runner.fixture.stages.includes('fragment');
+    if (kind === 'timeout' && loops && !hasOwnHelpers && tallyOf([reference]).causes === 0) {
       return complaint('wrong-value', `it does not end, and the reference does: ${message}`);
     }
     if (kind === 'crash' || kind === 'timeout')

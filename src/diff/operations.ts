@@ -1,15 +1,17 @@
 // The kinds of operation in a stage. The fewest that a wrong value needs stand for its cause.
+
 import { range } from '../base/collections.js';
 import type { Builder } from '../dialects/spirv/builder.js';
 import { encodeModule } from '../dialects/spirv/encode.js';
 import { Glsl } from '../dialects/spirv/extended.js';
 import { Dim, Op } from '../dialects/spirv/grammar.generated.js';
+import { ImageOperand } from '../dialects/spirv/image-operands.js';
 import { type Id, type Instruction, nameIn, opName } from '../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../dialects/spirv/module.js';
 import { parseModule } from '../dialects/spirv/parse.js';
 import { editCode, instructionsIn, partCount } from '../translate/passes/code.js';
 import { constant, finish, isFloating, scalarIn } from './control/editor.js';
-import { IMAGE_OPERAND, MASK_INDEX, operandIndex } from './control/images.js';
+import { MASK_INDEX, operandIndex } from './control/images.js';
 import { glslNumberOf } from './control/operations.js';
 import { imageTypeOf } from './paths.js';
 
@@ -30,7 +32,7 @@ function kindOf(module: SpirvModule, each: Instruction): string | undefined {
   if (number !== undefined) return nameIn(Glsl, number);
   if (MASK_INDEX[op] === undefined) return opName(op);
   const { dim, arrayed } = imageTypeOf(module, operands[0]);
-  const given = Object.entries(IMAGE_OPERAND).flatMap(([name, bit]) => (operandIndex(each, bit) ? name : []));
+  const given = Object.entries(ImageOperand).flatMap(([name, bit]) => (operandIndex(each, bit) ? name : []));
   return [
     opName(op),
     nameIn(Dim, dim),

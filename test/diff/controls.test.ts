@@ -100,3 +100,11 @@ describe('agreement is inconclusive for', () => {
     });
   });
 });
+
+test('across devices, a sample with no defined derivative may take any level', async () => {
+  const sample = (other) =>
+    fragment(`if (uv.x > 0.3) c.y = PICK(textureOffset(t, vec2(0.4), ivec2(1)), ${other}).r; else c.y = 2;`);
+  const coarse = sample('textureLodOffset(t, vec2(0.4), 2, ivec2(1))');
+  expect(await examine('a.frag', coarse, { portable: true })).toMatchObject({ verdict: 'same', causes: ['precision'] });
+  expect(await examine('a.frag', coarse)).toMatchObject({ verdict: 'different' });
+});

@@ -26,7 +26,13 @@ export function controlsOf(fixture: Fixture, withNoise: boolean): Controls {
     const { file, name, stage } = view.entryPoint;
     const editor = new ControlEditor(view, fixture.freeBinding, sites);
     const functions = [...editor.module.functions.values()];
-    if (withNoise) addNoise(editor, functions, isDrawn && stage === last && stage !== 'tessellation-control');
+    if (withNoise)
+      addNoise(
+        editor,
+        functions,
+        isDrawn && stage === last && stage !== 'tessellation-control',
+        fixture.options.acrossDevices,
+      );
     poisonOperations(editor, functions);
     checkBounds(editor, functions, fixture);
     if (!withNoise) logAccesses(editor, functions, fixture);

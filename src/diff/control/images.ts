@@ -2,6 +2,7 @@
 import type { Builder } from '../../dialects/spirv/builder.js';
 import { Glsl } from '../../dialects/spirv/extended.js';
 import { Dim, Op } from '../../dialects/spirv/grammar.generated.js';
+import { ImageOperand } from '../../dialects/spirv/image-operands.js';
 import type { Id, Instruction } from '../../dialects/spirv/instruction.js';
 import type { ImageType } from '../../dialects/spirv/types.js';
 import type { ViewDimension } from '../../interface/module.js';
@@ -9,16 +10,6 @@ import { apply, compare, extended } from '../../translate/passes/code.js';
 import { type Extents, levelsOf, SAMPLES, sizeOf } from '../fixture/resources.js';
 import { imageTypeOf } from '../paths.js';
 import { any, converted, either, partsOf, test } from './editor.js';
-
-export const IMAGE_OPERAND = {
-  Bias: 0x1,
-  Lod: 0x2,
-  Grad: 0x4,
-  ConstOffset: 0x8,
-  Offset: 0x10,
-  ConstOffsets: 0x20,
-  Sample: 0x40,
-} as const;
 
 /** Where each instruction has the mask of its image operands. */
 export const MASK_INDEX: Readonly<Record<number, number>> = {
@@ -50,8 +41,8 @@ const MOST_COORDINATE = 1024;
 export function operandIndex({ op, operands }: Instruction, bit: number): number | undefined {
   const at = MASK_INDEX[op] ?? operands.length;
   const mask = operands[at] ?? 0;
-  const before = Object.values(IMAGE_OPERAND).filter((each) => each < bit && mask & each);
-  return mask & bit ? at + 1 + before.length + Number(before.includes(IMAGE_OPERAND.Grad)) : undefined;
+  const before = Object.values(ImageOperand).filter((each) => each < bit && mask & each);
+  return mask & bit ? at + 1 + before.length + Number(before.includes(ImageOperand.Grad)) : undefined;
 }
 
 function dimensionOf({ dim, arrayed }: ImageType): ViewDimension {
@@ -82,7 +73,7 @@ export function isOutsideImage(code: Builder, old: Instruction, extents: Extents
   const isPast = (value: Id, count: number): Id => test(code, Op.UGreaterThanEqual, value, count);
   if (old.op === Op.ImageQuerySizeLod) return isPast(old.operands[1], levels);
 
-  const varied = operand(IMAGE_OPERAND.Offset);
+  const varied = operand(ImageOperand.Offset);
   const faults: Id[] = [];
   if (varied) {
     const [isLow, isHigh] = [
@@ -96,9 +87,9 @@ export function isOutsideImage(code: Builder, old: Instruction, extents: Extents
     faults.push(any(code, test(code, Op.FUnordGreaterThan, size, MOST_COORDINATE)));
   } else {
     const [lod, sample, offset] = [
-      operand(IMAGE_OPERAND.Lod),
-      operand(IMAGE_OPERAND.Sample),
-      varied ?? operand(IMAGE_OPERAND.ConstOffset),
+      operand(ImageOperand.Lod),
+      operand(ImageOperand.Sample),
+      varied ?? operand(ImageOperand.ConstOffset),
     ];
     const [coordinates = [], offsets = []] = [old.operands[1], offset].map((each) =>
       each ? partsOf(code, converted(code, each, 'u32')) : [],

@@ -1,10 +1,12 @@
 // Adds to each inexact result an error of about the size that Vulkan allows it ("Precision and Operation of SPIR-V
 // Instructions"), and to each choice that a driver is left, such as a level of detail, another one.
+
 import { range } from '../../base/collections.js';
 import { type Builder, editBody } from '../../dialects/spirv/builder.js';
 import { fixedIndex } from '../../dialects/spirv/constants.js';
 import { Glsl } from '../../dialects/spirv/extended.js';
 import { BuiltIn, Capability, Decoration, Dim, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
+import { ImageOperand } from '../../dialects/spirv/image-operands.js';
 import type { Id, Instruction } from '../../dialects/spirv/instruction.js';
 import type { SpirvFunction, SpirvModule } from '../../dialects/spirv/module.js';
 import { Random } from '../../sweep/random.js';
@@ -21,7 +23,7 @@ import {
   spread,
   test,
 } from './editor.js';
-import { IMAGE_OPERAND, MASK_INDEX, operandIndex, TEXEL_ACCESSES } from './images.js';
+import { MASK_INDEX, operandIndex, TEXEL_ACCESSES } from './images.js';
 import { glslNumberOf } from './operations.js';
 import { WORDS } from './settings.js';
 import { uniformInstructions } from './uniformity.js';
@@ -116,6 +118,7 @@ class Noise {
     private readonly editor: ControlEditor,
     private readonly uniform: ReadonlySet<Instruction>,
     private readonly isRasterized: boolean,
+    private readonly acrossDevices: boolean,
   ) {
     this.#module = editor.module;
   }
@@ -214,9 +217,9 @@ class Noise {
     };
     nudgeAt(1, COORDINATE);
     if (maskAt === 3 && old.op !== Op.ImageGather) nudgeAt(2, APPROXIMATE);
-    nudgeAt(operandIndex(old, IMAGE_OPERAND.Lod), { absolute: 1 / 8 });
+    nudgeAt(operandIndex(old, ImageOperand.Lod), { absolute: 1 / 8 });
     const isVague = imageTypeOf(module, old.operands[0]).dim === Dim.Cube;
-    const gradient = operandIndex(old, IMAGE_OPERAND.Grad);
+    const gradient = operandIndex(old, ImageOperand.Grad);
     for (const at of gradient ? [gradient, gradient + 1] : []) {
       const [own = 0, type] = [operands[at], module.typeOf(operands[at] ?? 0)];
       const factor = converted(
@@ -227,14 +230,26 @@ class Noise {
       operands[at] = apply(code, Op.FMul, own, spread(code, factor, widthOf(module, type)));
     }
     if ((old.op - Op.ImageSampleImplicitLod) % 2 === 0 && old.op <= Op.ImageSampleProjDrefImplicitLod) {
+      if (this.acrossDevices && !this.uniform.has(old)) return this.#sampleAnyLevel(code, old, operands, maskAt);
       const [bias, given] = [
         this.#levels(code, isVague || !this.uniform.has(old)),
-        operandIndex(old, IMAGE_OPERAND.Bias),
+        operandIndex(old, ImageOperand.Bias),
       ];
       if (given) operands[given] = apply(code, Op.FAdd, bias, converted(code, operands[given] ?? 0, 'f32'));
-      else operands.splice(maskAt, 1, (operands[maskAt] ?? 0) | IMAGE_OPERAND.Bias, bias);
+      else operands.splice(maskAt, 1, (operands[maskAt] ?? 0) | ImageOperand.Bias, bias);
     }
     return reissue(code, old, operands);
+  }
+
+  /** With no defined derivative the level may be infinite or no number, and then no bias would move it. */
+  #sampleAnyLevel(code: Builder, old: Instruction, operands: readonly number[], maskAt: number): Id {
+    const module = this.#module;
+    const change = apply(code, Op.FMul, this.#levels(code, true), module.float(1.5 / ANY_LEVEL));
+    const level = apply(code, Op.FAdd, module.float(1), change);
+    const mask = (operands[maskAt] ?? 0) & (ImageOperand.ConstOffset | ImageOperand.Offset);
+    const offset = mask ? [operands[operandIndex(old, mask) ?? 0] ?? 0] : [];
+    const explicit = { ...old, op: old.op + Op.ImageSampleExplicitLod - Op.ImageSampleImplicitLod };
+    return reissue(code, explicit, [...operands.slice(0, maskAt), mask | ImageOperand.Lod, level, ...offset]);
   }
 
   #errorOfLoad({ operands: [pointer] }: Instruction): Inexactness | undefined {
@@ -276,7 +291,12 @@ class Noise {
 }
 
 /** `isRasterized` says that the positions that this stage writes decide which pixels are covered. */
-export function addNoise(editor: ControlEditor, functions: readonly SpirvFunction[], isRasterized: boolean): void {
-  const noise = new Noise(editor, uniformInstructions(editor.module, editor.entry), isRasterized);
+export function addNoise(
+  editor: ControlEditor,
+  functions: readonly SpirvFunction[],
+  isRasterized: boolean,
+  acrossDevices: boolean,
+): void {
+  const noise = new Noise(editor, uniformInstructions(editor.module, editor.entry), isRasterized, acrossDevices);
   for (const target of functions) editBody(editor.module, target, (old, code) => noise.visit(old, code));
 }

@@ -7,6 +7,7 @@ import { required } from '../../base/errors.js';
 import type { Builder } from '../../dialects/spirv/builder.js';
 import { Glsl } from '../../dialects/spirv/extended.js';
 import { Dim, ImageFormat, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
+import { ImageOperand } from '../../dialects/spirv/image-operands.js';
 import { type Id, type Instruction, nameIn, opName } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import type { ImageType } from '../../dialects/spirv/types.js';
@@ -30,19 +31,6 @@ interface Handle {
   readonly image: Id;
   readonly sampler: Id;
 }
-
-const Operand = {
-  Bias: 0x1,
-  Lod: 0x2,
-  Grad: 0x4,
-  ConstOffset: 0x8,
-  Offset: 0x10,
-  ConstOffsets: 0x20,
-  Sample: 0x40,
-  MinLod: 0x80,
-  SignExtend: 0x1000,
-  ZeroExtend: 0x2000,
-} as const;
 
 /** Image operands by their bits, in ascending order. */
 type Operands = Map<number, Id[]>;
@@ -157,12 +145,13 @@ class Images {
 
 function readOperands(module: SpirvModule, old: Instruction, at: number, texel: ImageType, allowed: number): Operands {
   const [mask = 0, ...ids] = old.operands.slice(at);
-  const restatesType = componentOf(module, texel.sampledType) === 'i32' ? Operand.SignExtend : Operand.ZeroExtend;
+  const restatesType =
+    componentOf(module, texel.sampledType) === 'i32' ? ImageOperand.SignExtend : ImageOperand.ZeroExtend;
   const operands: Operands = new Map();
   for (const bit of range(31).map((shift) => 1 << shift)) {
     if (!(mask & bit) || bit === restatesType) continue;
-    if (!(allowed & bit)) refuse(module, `the image operand ${nameIn(Operand, bit)} of ${opName(old.op)}`);
-    operands.set(bit, ids.splice(0, bit === Operand.Grad ? 2 : 1));
+    if (!(allowed & bit)) refuse(module, `the image operand ${nameIn(ImageOperand, bit)} of ${opName(old.op)}`);
+    operands.set(bit, ids.splice(0, bit === ImageOperand.Grad ? 2 : 1));
   }
   return operands;
 }
@@ -203,11 +192,15 @@ function sample(images: Images, handle: Handle, old: Instruction, code: Builder)
   if (!gathering && componentOf(module, type.sampledType) !== 'f32') {
     refuse(module, `sampling the integer image ${module.describe(handle.image)}`);
   }
-  const levels = gathering ? 0 : comparing ? Operand.Lod : Operand.Bias | Operand.Lod | Operand.Grad;
+  const levels = gathering
+    ? 0
+    : comparing
+      ? ImageOperand.Lod
+      : ImageOperand.Bias | ImageOperand.Lod | ImageOperand.Grad;
   const fixed = comparing || gathering ? 3 : 2;
-  const extras = readOperands(module, old, fixed, type, levels | Operand.ConstOffset);
+  const extras = readOperands(module, old, fixed, type, levels | ImageOperand.ConstOffset);
   // naga takes any level of a comparison for 0, which is the only one that WGSL has.
-  const level = module.find(extras.get(Operand.Lod)?.[0] ?? 0);
+  const level = module.find(extras.get(ImageOperand.Lod)?.[0] ?? 0);
   if (comparing && level && level.op !== Op.ConstantNull && (level.op !== Op.Constant || level.operands[0] !== 0)) {
     refuse(module, 'a depth comparison at a level of detail other than 0');
   }
@@ -234,17 +227,20 @@ function sample(images: Images, handle: Handle, old: Instruction, code: Builder)
 function fetch(images: Images, { image: source }: Handle, old: Instruction, code: Builder): void {
   const { module } = code;
   const type = images.typeOf(source);
-  const allowed = old.op === Op.ImageFetch ? Operand.Lod | Operand.ConstOffset | Operand.Offset | Operand.Sample : 0;
+  const allowed =
+    old.op === Op.ImageFetch
+      ? ImageOperand.Lod | ImageOperand.ConstOffset | ImageOperand.Offset | ImageOperand.Sample
+      : 0;
   const extras = readOperands(module, old, 2, type, allowed);
   let coordinate = cast(code, old.operands[1], 'i32');
-  for (const bit of [Operand.ConstOffset, Operand.Offset]) {
+  for (const bit of [ImageOperand.ConstOffset, ImageOperand.Offset]) {
     // naga drops a fetch's offset.
     const shifts = (extras.get(bit) ?? []).flatMap((offset) => componentsOf(code, cast(code, offset, 'i32')));
     if (!extras.delete(bit)) continue;
     const shift = (value: Id, index: number): Id => apply(code, Op.IAdd, value, shifts[index] ?? module.int(0));
     coordinate = vectorOf(code, componentsOf(code, coordinate).map(shift));
   }
-  if (old.op === Op.ImageFetch && extras.size === 0) extras.set(Operand.Lod, [module.int(0)]);
+  if (old.op === Op.ImageFetch && extras.size === 0) extras.set(ImageOperand.Lod, [module.int(0)]);
   const texelType = module.vectorType(componentOf(module, type.sampledType), 4);
   const image = images.loadImage(code, source, false, 'read');
   const texel = asTexel(
