@@ -27,8 +27,6 @@ export interface BackendTraits {
   readonly exactDepth24: boolean;
   /** It has triangle fans, and takes vertex strides and offsets that are not whole words. */
   readonly anyVertexLayout: boolean;
-  /** An image and a sampler that are declared apart can share one binding. */
-  readonly combinesSamplers: boolean;
   /** The size of the table that vertex buffers share with the vertex stage's own buffers. Absent where they share none. */
   readonly sharedVertexSlots?: number;
   /** The locations that every device has between stages, less what the built-ins take. */
@@ -48,7 +46,6 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
     clampsWrittenDepth: true,
     exactDepth24: false,
     anyVertexLayout: false,
-    combinesSamplers: false,
     varyingLocations: 16,
   },
   vulkan: {
@@ -62,7 +59,6 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
     clampsWrittenDepth: false,
     exactDepth24: true,
     anyVertexLayout: true,
-    combinesSamplers: true,
     varyingLocations: 14,
   },
   metal: {
@@ -77,7 +73,6 @@ export const BACKEND_TRAITS: Readonly<Record<Backend, BackendTraits>> = {
     clampsWrittenDepth: true,
     exactDepth24: false,
     anyVertexLayout: false,
-    combinesSamplers: false,
     sharedVertexSlots: 31,
     varyingLocations: 15,
   },

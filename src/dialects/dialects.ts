@@ -38,6 +38,8 @@ export interface DialectTraits {
   readonly tessellatesInKernels: boolean;
   /** Each stage numbers its buffers, textures and samplers apart, and there are no sets. */
   readonly bindsPerStage: boolean;
+  /** An image and a sampler that are declared apart can share one binding. */
+  readonly combinesSamplers: boolean;
   /** The built-in for the size of a point. Absent where a point is always one pixel. */
   readonly pointSize?: string;
   /** A compute stage states its workgroup size. If not, the dispatch does. */
@@ -68,6 +70,7 @@ export const DIALECT_TRAITS: Readonly<Record<Dialect, DialectTraits>> = {
     specializesInterface: true,
     tessellatesInKernels: false,
     bindsPerStage: false,
+    combinesSamplers: true,
     statesWorkgroupSize: true,
     pointSize: 'PointSize',
     read: async ({ code, source, specialization, ...compiled }, file) =>
@@ -88,6 +91,7 @@ export const DIALECT_TRAITS: Readonly<Record<Dialect, DialectTraits>> = {
     specializesInterface: false,
     tessellatesInKernels: false,
     bindsPerStage: false,
+    combinesSamplers: false,
     statesWorkgroupSize: true,
     read: async (readable, file) => (await import('./wgsl/read.js')).readWgsl(textOf(readable, file)),
     rebind: async (module, moves) => (await import('./wgsl/rebind.js')).rebindWgsl(textOf(module, module.file), moves),
@@ -105,6 +109,7 @@ export const DIALECT_TRAITS: Readonly<Record<Dialect, DialectTraits>> = {
     specializesInterface: true,
     tessellatesInKernels: true,
     bindsPerStage: true,
+    combinesSamplers: false,
     statesWorkgroupSize: false,
     pointSize: 'point_size',
     read: async (readable, file) =>

@@ -10,7 +10,7 @@ import type { LoadedStage } from '../prepare/load.js';
 import { TARGETS } from '../targets/targets.js';
 import { obstacleIn, subjectOfDump } from './dump.js';
 import { type Comparison, type Examined, type ExamineOptions, Examiner } from './examine.js';
-import { hasDiagonal } from './fixture/end.js';
+import { isCutByDevice } from './fixture/end.js';
 import { deviceKeyOf } from './side.js';
 import type { Subject, Subjects } from './subjects.js';
 import { modeOf } from './view.js';
@@ -56,7 +56,7 @@ function excusingShapes(examined: Examined, { subject, reference }: Comparison):
   if (examined.verdict !== 'different' || !examined.wrong?.output.image) return examined;
   const { views } = examined.fixture;
   const drawsLines = views.some((view) => LINE_MODES.some((mode) => modeOf(view, mode)));
-  const shapes = drawsLines ? 'lines' : views.some(hasDiagonal) && 'quads';
+  const shapes = drawsLines ? 'lines' : views.some(isCutByDevice) && 'patches';
   return shapes && deviceKeyOf(subject.harness) !== deviceKeyOf(reference.harness)
     ? { verdict: 'inconclusive', reason: `its ${shapes} differ, as they may between devices` }
     : examined;

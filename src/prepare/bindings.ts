@@ -1,10 +1,8 @@
 // Matches what a step binds with what its shaders ask for.
-import { BACKEND_TRAITS } from '../backends/backends.js';
 import { Unsupported, UserError } from '../base/errors.js';
 import { DIALECT_TRAITS, traitsOf } from '../dialects/dialects.js';
 import type { EntryPoint, PipelineStage, Resource, ResourceKind } from '../interface/module.js';
 import type { Binding, Descriptor } from '../job/job.js';
-import type { Backend } from '../job/runner.js';
 import type { Bind, Script, ScriptProgram } from './script.js';
 
 type Field = 'buffer' | 'image' | 'sampler';
@@ -69,7 +67,7 @@ function checkSize(
 }
 
 /** Two declarations of one binding, in one stage or in two. */
-function merge(a: Binding, b: Binding, backend: Backend): Binding {
+function merge(a: Binding, b: Binding, entryPoint: EntryPoint): Binding {
   const place = `set ${a.set}, binding ${a.binding}`;
   const stages = [...new Set([...a.stages, ...b.stages])];
   const [longer, shorter] = a.descriptors.length >= b.descriptors.length ? [a, b] : [b, a];
@@ -83,8 +81,8 @@ function merge(a: Binding, b: Binding, backend: Backend): Binding {
   if (a.kind === b.kind) return { ...longer, stages, access: a.access === b.access ? a.access : 'read-write' };
   const sampling = [a, b].every(({ kind }) => ['sampler', 'sampled-image', 'combined-image-sampler'].includes(kind));
   if (!sampling) throw new UserError(`${place} is declared both as a ${a.kind} and as a ${b.kind}`);
-  if (!BACKEND_TRAITS[backend].combinesSamplers)
-    throw new Unsupported(`an image and a sampler are declared apart at ${place}, which only Vulkan allows`);
+  if (!traitsOf(entryPoint).combinesSamplers)
+    throw new Unsupported(`an image and a sampler are declared apart at ${place}, which only SPIR-V allows`);
   const descriptors = longer.descriptors.map((descriptor, index) => ({
     ...shorter.descriptors[index],
     ...descriptor,
@@ -94,12 +92,7 @@ function merge(a: Binding, b: Binding, backend: Backend): Binding {
 }
 
 /** What the stages use, and no more. Throws a UserError for a resource that is unbound or wrongly bound. */
-export function bindingsOf(
-  stages: readonly PipelineStage[],
-  { bind }: ScriptProgram,
-  script: Script,
-  backend: Backend,
-): Binding[] {
+export function bindingsOf(stages: readonly PipelineStage[], { bind }: ScriptProgram, script: Script): Binding[] {
   const bindings = new Map<string, Binding>();
   for (const { entryPoint } of stages) {
     for (const resource of entryPoint.resources) {
@@ -116,7 +109,7 @@ export function bindingsOf(
         : '';
       const key = `${resource.set} ${resource.binding} ${table}`;
       const earlier = bindings.get(key);
-      bindings.set(key, earlier ? merge(earlier, binding, backend) : binding);
+      bindings.set(key, earlier ? merge(earlier, binding, entryPoint) : binding);
     }
   }
   return [...bindings.values()];

@@ -110,7 +110,7 @@ function bindAndRoute(
   context: ProgramContext,
   tessellator?: Tessellator,
 ): Promise<Routed> {
-  const { backend, script } = context;
+  const { script } = context;
   const draw = command.kind === 'draw' ? command : undefined;
   const sizes: Partial<Record<Stage, Triple>> = { mesh: draw?.workgroupSize, task: draw?.taskWorkgroupSize };
   const stages = (tessellator ? legal.map(asPart) : legal).map((stage, index) => {
@@ -124,7 +124,7 @@ function bindAndRoute(
       workgroupSize: sizes[stage.entryPoint.stage],
     };
   });
-  const bindings = bindingsOf(tessellator ? stages.map(withoutRunnersBuffers) : legal, command, script, backend);
+  const bindings = bindingsOf(tessellator ? stages.map(withoutRunnersBuffers) : legal, command, script);
   const pushConstants = pushConstantsOf(legal, command, script);
   return route({ stages, bindings, pushConstants, draw, tessellator }, context);
 }

@@ -222,7 +222,7 @@ layout(quads, fractional_odd_spacing) in;
 layout(location = 0) out float b;
 void main() { gl_Position = vec4(gl_TessCoord.xy * 1.75 - 0.85, 0.5, 1); b = 1 + gl_TessCoord.x * gl_TessCoord.y; }`;
   const { pipelines } = await diff([{ file: 'a.tese', content }], { backends: ['metal'] });
-  expect(pipelines).toMatchObject([{ verdict: 'inconclusive', reason: expect.stringContaining('quads differ') }]);
+  expect(pipelines).toMatchObject([{ verdict: 'inconclusive', reason: expect.stringContaining('patches differ') }]);
 });
 
 test('no compiler is blamed for a stage that the API lacks', async () => {

@@ -239,6 +239,15 @@ test.each([
 }`,
     'same',
   ],
+  [
+    "a control stage's own winding and spacing",
+    'a.hlsl',
+    `struct P { float4 p : SV_Position; }; struct K { float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; };
+K levels() { K k; k.e[0] = k.e[1] = k.e[2] = k.i = 3; return k; }
+[domain("tri")] [partitioning("fractional_odd")] [outputtopology("triangle_cw")] [outputcontrolpoints(3)] [patchconstantfunc("levels")]
+P hs(InputPatch<P, 3> q, uint i : SV_OutputControlPointID) { P o; o.p = q[i].p * 3; return o; }`,
+    'same',
+  ],
   ...['equal_spacing', 'fractional_even_spacing'].map((spacing) => [
     `the diagonal of a quad with ${spacing}`,
     'a.tese',
@@ -248,4 +257,56 @@ void main() { gl_Position = vec4(gl_TessCoord.xy * 1.75 - 0.85, 0.5, 1); b = 1 +
   ]),
 ])('another device is not accused for %s', async (_, file, source, verdict) => {
   expect(await examine(file, source, { backend: 'metal', compiler: null })).toMatchObject({ verdict });
+});
+
+describe.each(['dawn', 'metal'])('the default translation for %s keeps', (backend) => {
+  test('an image and a sampler that are declared apart at one binding', async () => {
+    const source = glsl(`${COLOR} layout(binding = 1) uniform texture2D t; layout(binding = 1) uniform sampler s;
+void main() { c = texture(sampler2D(t, s), uv); }`);
+    expect(await examine('a.frag', source, { backend, compiler: null })).toMatchObject({ verdict: 'same' });
+  });
+
+  test('a load by an index that the loop then changes', async () => {
+    const source = `OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Fragment %main "main" %input %output
+OpExecutionMode %main OriginUpperLeft
+OpDecorate %input Location 0
+OpDecorate %output Location 0
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%bool = OpTypeBool
+%int = OpTypeInt 32 1
+%float = OpTypeFloat 32
+%vec4 = OpTypeVector %float 4
+%zero = OpConstant %int 0
+%one = OpConstant %int 1
+%two = OpConstant %int 2
+%half = OpConstant %float 0.5
+%inputType = OpTypePointer Input %vec4
+%elementType = OpTypePointer Input %float
+%outputType = OpTypePointer Output %float
+%input = OpVariable %inputType Input
+%output = OpVariable %outputType Output
+%main = OpFunction %void None %function
+%start = OpLabel
+OpBranch %header
+%header = OpLabel
+%index = OpPhi %int %zero %start %next %body
+%last = OpPhi %float %half %start %loaded %body
+%goesOn = OpSLessThan %bool %index %two
+OpLoopMerge %end %body None
+OpBranchConditional %goesOn %body %end
+%body = OpLabel
+%element = OpAccessChain %elementType %input %index
+%loaded = OpLoad %float %element
+OpStore %output %last
+%next = OpIAdd %int %index %one
+OpBranch %header
+%end = OpLabel
+OpStore %output %last
+OpReturn
+OpFunctionEnd`;
+    expect(await examine('a.spvasm', source, { backend, compiler: null })).toMatchObject({ verdict: 'same' });
+  });
 });

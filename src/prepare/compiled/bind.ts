@@ -89,8 +89,8 @@ class OutputBinder {
   /** By the variables of the output. Throws the scene's own mistakes in the source's terms. */
   bindAll(): Map<ResourceVariable, readonly Descriptor[]> {
     const { original, matches, variables } = this.output;
-    const { script, backend } = this.context;
-    const bindings = bindingsOf([original], this.command, script, backend);
+    const { script } = this.context;
+    const bindings = bindingsOf([original], this.command, script);
     const bound = new Map<ResourceVariable, readonly Descriptor[]>();
     for (const [variable, match] of matches) {
       const { kind, set = 0, binding = -1 } = match.source;

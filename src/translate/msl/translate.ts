@@ -5,12 +5,13 @@ import type { Compilers } from '../../compilers/compilers.js';
 import { readMsl } from '../../dialects/msl/read.js';
 import { reachableFunctions, usedVariables } from '../../dialects/spirv/calls.js';
 import { encodeModule } from '../../dialects/spirv/encode.js';
+import { Op } from '../../dialects/spirv/grammar.generated.js';
 import type { SpirvEntryPoint, SpirvModule } from '../../dialects/spirv/module.js';
 import { entryOf } from '../../dialects/spirv/stages.js';
 import type { EntryPoint, ShaderModule } from '../../interface/module.js';
 import { ShaderError } from '../../interface/shader-error.js';
 import type { Layout, MappedBinding, StageShader, Translated } from '../layout.js';
-import { editCode } from '../passes/code.js';
+import { editCode, instructionsIn, isAccessChain } from '../passes/code.js';
 import { isolate, removeDeadCode } from '../passes/isolate.js';
 import { confineLayouts } from '../passes/layouts.js';
 import { writePointSize } from '../passes/prologue.js';
@@ -37,6 +38,13 @@ function attachmentFlags({ depth, stencil }: Layout): string[] {
     ...(depth ? [] : ['--msl-disable-frag-depth-builtin']),
     ...(stencil ? [] : ['--msl-disable-frag-stencil-ref-builtin']),
   ];
+}
+
+/** SPIRV-Cross may put a load off until after a loop's `OpPhi` that indexes it has changed, and read the next element. */
+function orderFlags(module: SpirvModule): string[] {
+  const isPhi = (id: number): boolean => module.get(id).op === Op.Phi;
+  const isAtRisk = instructionsIn(module).some(({ op, operands }) => isAccessChain(op) && operands.some(isPhi));
+  return isAtRisk ? ['--force-temporary'] : [];
 }
 
 /** A SPIRV-Cross that is too old for the stage reports success, and writes a function of no known kind. */
@@ -111,6 +119,7 @@ export async function spirvAsMsl(
       '--msl-version',
       isMeshing ? '30000' : '20400',
       ...FLAGS,
+      ...orderFlags(module),
       ...moreFlags,
       ...(stage === 'fragment' ? attachmentFlags(layout) : []),
     ];
