@@ -19,6 +19,13 @@ export interface Finding {
 /** In milliseconds. It decides which differences are one finding, so a slow machine should seldom reach it. */
 const NARROWING_TIME = 60_000;
 
+/** Not `AbortSignal.timeout`: Node 20 may collect one that only `any` refers to, and it then never fires. */
+export function timeLimit(milliseconds: number, signal?: AbortSignal): AbortSignal {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), Math.min(milliseconds, 2 ** 31 - 1)).unref();
+  return signal ? AbortSignal.any([controller.signal, signal]) : controller.signal;
+}
+
 const isWithin = (inner: readonly string[], outer: readonly string[]): boolean =>
   inner.every((kind) => outer.includes(kind));
 
@@ -64,10 +71,10 @@ export class Findings {
       );
       await shrinker?.narrow(
         likely.map(({ operations }) => operations),
-        this.#limit(Math.max(NARROWING_TIME, this.shrinkTime)),
+        timeLimit(Math.max(NARROWING_TIME, this.shrinkTime), this.signal),
       );
     }
-    const limit = this.#limit(this.shrinkTime);
+    const limit = timeLimit(this.shrinkTime, this.signal);
     if (!known()) await shrinker?.reduce(limit);
     const smallest = shrinker?.best ?? original;
     const finding = known() ?? {
@@ -79,9 +86,5 @@ export class Findings {
     if (finding.pipelines.size === 0) this.all.push(finding);
     finding.pipelines.add(pipeline);
     return finding;
-  }
-
-  #limit(milliseconds: number): AbortSignal {
-    return AbortSignal.any([AbortSignal.timeout(milliseconds), ...(this.signal ? [this.signal] : [])]);
   }
 }

@@ -229,10 +229,12 @@ export class Reference {
     if (trials.length === 0) return;
     await this.#addPoison(trials.filter(({ noisePairs }) => noisePairs === 0));
     this.#noisy ??= controlsOf(this.runner.fixture, true);
+    // Another device's error can make an operation undefined, as by taking the base of a power below 0.
+    const poison = this.runner.fixture.options.acrossDevices ? FIRST_POISON : undefined;
     const settings = range(pairs)
       .slice(Math.min(...trials.map(({ noisePairs }) => noisePairs)))
       .map((pair) => 2 * new Random(0, pair).between(0, 2 ** 31 - 1) + 1)
-      .flatMap((seed) => [1, -1].map((scale) => trials.map((): Settings => ({ noise: [seed, scale] }))));
+      .flatMap((seed) => [1, -1].map((scale) => trials.map((): Settings => ({ noise: [seed, scale], poison }))));
     const runs = await this.runner.runControls(
       this.controlling,
       this.#noisy,

@@ -108,3 +108,11 @@ test('across devices, a sample with no defined derivative may take any level', a
   expect(await examine('a.frag', coarse, { portable: true })).toMatchObject({ verdict: 'same', causes: ['precision'] });
   expect(await examine('a.frag', coarse)).toMatchObject({ verdict: 'different' });
 });
+
+test('nor is another device accused for a power of what rounding may take below 0', async () => {
+  const source = fragment('c.y = pow(sqrt(uv.x * uv.x) - abs(uv.x) + PICK(1e-6, -1e-6), 7.5);');
+  expect(await examine('a.frag', source, { portable: true })).toMatchObject({
+    verdict: 'same',
+    causes: expect.arrayContaining(['precision']),
+  });
+});
