@@ -1,6 +1,7 @@
 // Small pipelines in memory, for the checker and the legalizer.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -98,7 +99,8 @@ export async function refusal(shaders, target, options = {}) {
 /** A folder that lasts as long as the test, and the command line run in it. */
 export function folderWith(files = {}) {
   const path = mkdtempSync(join(tmpdir(), 'interstage é '));
-  onTestFinished(() => rmSync(path, { recursive: true, force: true }));
+  // On Windows a process that is still ending holds its working folder.
+  onTestFinished(() => rm(path, { recursive: true, force: true, maxRetries: 20 }));
   const write = (name, content) => {
     mkdirSync(dirname(join(path, name)), { recursive: true });
     writeFileSync(join(path, name), content);
