@@ -1,5 +1,6 @@
 // Running scenes from code. The harness is loaded by the first call.
 import { required, UserError } from '../base/errors.js';
+import { LONGEST_DURATION } from '../base/numbers.js';
 import type { Result, Run } from '../harness/result.js';
 import type { SuiteOptions } from '../harness/suite.js';
 import { BACKENDS, type Backend, type Device } from '../job/runner.js';
@@ -60,7 +61,7 @@ export interface Session {
 }
 
 /** The least and the most. A timer cannot be set for longer. */
-const RANGES = { jobs: [1, 256], retries: [0, 1000], timeout: [1, 2 ** 31 - 1] } as const;
+const RANGES = { jobs: [1, 256], retries: [0, 1000], timeout: [1, LONGEST_DURATION] } as const;
 
 export function checkOptions(options: RunOptions): void {
   const unknown = options.backends?.find((each) => !BACKENDS.includes(each));

@@ -11,3 +11,6 @@ export function halfBits(value: number): number {
   const rounded = Math.round(steps) - (steps % 2 === 0.5 ? 1 : 0);
   return (value < 0 || Object.is(value, -0) ? 0x8000 : 0) | Math.min((exponent + 14) * 1024 + rounded, 0x7c00);
 }
+
+/** Milliseconds. A longer timer fires at once. */
+export const LONGEST_DURATION = 2 ** 31 - 1;

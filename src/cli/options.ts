@@ -1,13 +1,12 @@
 // Options that several commands share, and the parsers of their values.
 import { type Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../base/errors.js';
+import { LONGEST_DURATION } from '../base/numbers.js';
 import { MOST_SHARDS, type Shard } from '../harness/result.js';
 import { BACKENDS, type Backend } from '../job/runner.js';
 
 const MOST_JOBS = 256;
 const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-/** A timer cannot be set for longer. */
-const LONGEST_DURATION = 2 ** 31 - 1;
 
 export function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {

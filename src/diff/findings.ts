@@ -1,4 +1,6 @@
 // Differences with one cause stand once.
+
+import { LONGEST_DURATION } from '../base/numbers.js';
 import type { Comparison, Difference, ExamineOptions } from './examine.js';
 import { operationsOf, Shrinker } from './shrink.js';
 import type { Subject } from './subjects.js';
@@ -22,7 +24,7 @@ const NARROWING_TIME = 60_000;
 /** Not `AbortSignal.timeout`: Node 20 may collect one that only `any` refers to, and it then never fires. */
 export function timeLimit(milliseconds: number, signal?: AbortSignal): AbortSignal {
   const controller = new AbortController();
-  setTimeout(() => controller.abort(), Math.min(milliseconds, 2 ** 31 - 1)).unref();
+  setTimeout(() => controller.abort(), Math.min(milliseconds, LONGEST_DURATION)).unref();
   return signal ? AbortSignal.any([controller.signal, signal]) : controller.signal;
 }
 

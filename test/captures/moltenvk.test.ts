@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { check, legalize, probe } from '../../src/index.js';
 import { expectedInterface, foundInterface } from '../../src/targets/moltenvk/converted.js';
 import { folderWith } from '../support/pipelines.js';
-import { BACKENDS_HERE } from '../support/platform.js';
+import { withMetal } from '../support/platform.js';
 import { capturesIn, fixture, verdictsOf } from './support.js';
 
 const [DUMP, SUBTLE] = [fixture('moltenvk', 'dump'), fixture('moltenvk', 'subtle')];
@@ -225,8 +225,6 @@ describe('legalize', () => {
     expect((await check(spirv, { target: 'moltenvk' })).diagnostics).toEqual([]);
   });
 });
-
-const withMetal = test.runIf(BACKENDS_HERE.includes('metal'));
 
 withMetal('the probe measures a drift that has no names, and runs nothing that is empty or stale', async () => {
   const lists = [listOf(MATRICES), listOf(UNLIT), listOf(STRIPPED, SUBTLE)];

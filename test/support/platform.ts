@@ -6,6 +6,7 @@ import { BACKENDS } from '../../src/job/runner.js';
 export const BACKENDS_HERE = BACKENDS.filter(
   (backend) => BACKEND_TRAITS[backend].platforms?.includes(process.platform) ?? true,
 );
+export const withMetal = test.runIf(BACKENDS_HERE.includes('metal'));
 
 /** `npm run test:windows` sets it. There Vulkan has no validation layers, and links cannot be made. */
 export const UNDER_WINE = process.env.INTERSTAGE_TEST_SYSTEM === 'wine';

@@ -2,9 +2,9 @@
 import { Unsupported } from '../../base/errors.js';
 import { addFunction } from '../../dialects/spirv/builder.js';
 import { BuiltIn, Decoration, ExecutionMode, Op } from '../../dialects/spirv/grammar.generated.js';
-import type { Id } from '../../dialects/spirv/instruction.js';
+import { type Id, isAccessChain } from '../../dialects/spirv/instruction.js';
 import type { SpirvEntryPoint, SpirvModule } from '../../dialects/spirv/module.js';
-import { editCode, isAccessChain } from '../passes/code.js';
+import { editCode } from '../passes/code.js';
 
 const TRIANGLE_LEVELS = new Map<number | undefined, number>([
   [BuiltIn.TessLevelOuter, 3],

@@ -2,9 +2,9 @@
 
 import { Unsupported } from '../../base/errors.js';
 import { BuiltIn, Decoration, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
-import { type Id, instruction } from '../../dialects/spirv/instruction.js';
+import { type Id, instruction, isAccessChain } from '../../dialects/spirv/instruction.js';
 import type { SpirvEntryPoint, SpirvModule } from '../../dialects/spirv/module.js';
-import { editCode, isAccessChain } from '../passes/code.js';
+import { editCode } from '../passes/code.js';
 
 /** GLSL's blocks, and the built-ins in each. */
 const BLOCKS: Readonly<Record<string, readonly number[]>> = {

@@ -26,10 +26,6 @@ export function isAtomic(op: number): boolean {
   return op >= Op.AtomicLoad && op <= Op.AtomicXor;
 }
 
-export function isAccessChain(op: number): boolean {
-  return op === Op.AccessChain || op === Op.InBoundsAccessChain;
-}
-
 /** Components in a scalar or a vector. */
 export function widthOf(module: SpirvModule, typeId: Id): number {
   const type = module.type(typeId);

@@ -1,8 +1,8 @@
 import { encodeModule } from '../../dialects/spirv/encode.js';
 import { Decoration, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
-import { type Id, instruction } from '../../dialects/spirv/instruction.js';
+import { type Id, instruction, isAccessChain } from '../../dialects/spirv/instruction.js';
 import { parseModule } from '../../dialects/spirv/parse.js';
-import { editCode, isAccessChain } from '../passes/code.js';
+import { editCode } from '../passes/code.js';
 
 /** Turns the read-only storage buffers of these names, in naga's output, back into uniform buffers. */
 export function asUniformBuffers(words: Uint32Array, names: readonly string[], file: string): Uint32Array {

@@ -12,7 +12,7 @@ import type { Builder } from '../../dialects/spirv/builder.js';
 import { Constants, fixedIndex } from '../../dialects/spirv/constants.js';
 import { Glsl } from '../../dialects/spirv/extended.js';
 import { Decoration, Op } from '../../dialects/spirv/grammar.generated.js';
-import { type Id, type Instruction, opName } from '../../dialects/spirv/instruction.js';
+import { type Id, type Instruction, isAccessChain, opName } from '../../dialects/spirv/instruction.js';
 import { byteSize } from '../../dialects/spirv/layout.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import { SCALAR_BITS } from '../../interface/types.js';
@@ -23,7 +23,6 @@ import {
   editCode,
   extended,
   instructionsIn,
-  isAccessChain,
   isAtomic,
   partCount,
   supply,

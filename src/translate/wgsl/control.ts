@@ -3,9 +3,9 @@ import { range } from '../../base/collections.js';
 import { addFunction, type Builder, editBody } from '../../dialects/spirv/builder.js';
 import { Constants } from '../../dialects/spirv/constants.js';
 import { Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
-import { type Id, type Instruction, instruction } from '../../dialects/spirv/instruction.js';
+import { type Id, type Instruction, instruction, isAccessChain } from '../../dialects/spirv/instruction.js';
 import type { SpirvFunction, SpirvModule } from '../../dialects/spirv/module.js';
-import { editCode, instructionsIn, isAccessChain, isAtomic, partCount, supply } from '../passes/code.js';
+import { editCode, instructionsIn, isAtomic, partCount, supply } from '../passes/code.js';
 import { refuse } from './subset.js';
 
 const DISCARDS: readonly number[] = [Op.Kill, Op.TerminateInvocation, Op.DemoteToHelperInvocation];

@@ -2,7 +2,7 @@
 
 import { fixedIndex } from '../../dialects/spirv/constants.js';
 import { Decoration, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
-import type { Id } from '../../dialects/spirv/instruction.js';
+import { type Id, isAccessChain } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import type { ResourceType } from '../../interface/module.js';
 import {
@@ -13,7 +13,7 @@ import {
   type MappedBinding,
   type Origin,
 } from '../layout.js';
-import { editCode, isAccessChain, partCount } from '../passes/code.js';
+import { editCode, partCount } from '../passes/code.js';
 import { refuse } from './subset.js';
 
 /** What one variable has bound to it. */

@@ -8,21 +8,11 @@ import type { Builder } from '../../dialects/spirv/builder.js';
 import { Glsl } from '../../dialects/spirv/extended.js';
 import { Dim, ImageFormat, Op, StorageClass } from '../../dialects/spirv/grammar.generated.js';
 import { ImageOperand } from '../../dialects/spirv/image-operands.js';
-import { type Id, type Instruction, nameIn, opName } from '../../dialects/spirv/instruction.js';
+import { type Id, type Instruction, isAccessChain, nameIn, opName } from '../../dialects/spirv/instruction.js';
 import type { SpirvModule } from '../../dialects/spirv/module.js';
 import type { ImageType } from '../../dialects/spirv/types.js';
 import type { ResourceType } from '../../interface/module.js';
-import {
-  apply,
-  cast,
-  componentOf,
-  editCode,
-  extended,
-  isAccessChain,
-  reshaped,
-  supply,
-  widthOf,
-} from '../passes/code.js';
+import { apply, cast, componentOf, editCode, extended, reshaped, supply, widthOf } from '../passes/code.js';
 import { type Bound, type Declared, partOf } from './descriptors.js';
 import { refuse } from './subset.js';
 

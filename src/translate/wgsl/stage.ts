@@ -13,11 +13,11 @@ import {
   Op,
   StorageClass,
 } from '../../dialects/spirv/grammar.generated.js';
-import { type Id, instruction, nameIn } from '../../dialects/spirv/instruction.js';
+import { type Id, instruction, isAccessChain, nameIn } from '../../dialects/spirv/instruction.js';
 import type { SpirvEntryPoint, SpirvModule } from '../../dialects/spirv/module.js';
 import type { Attributes } from '../../interface/types.js';
 import type { Layout } from '../layout.js';
-import { apply, cast, componentOf, instructionsIn, isAccessChain, partCount, reshaped } from '../passes/code.js';
+import { apply, cast, componentOf, instructionsIn, partCount, reshaped } from '../passes/code.js';
 import { refuse } from './subset.js';
 
 /** What the draw's state allows to be observed. */
